@@ -9,7 +9,7 @@ from scipy.optimize import linear_sum_assignment
 from mixlib.arrays import Array
 from mixlib.driver import run
 from mixlib.mixture import Mixture, Parameters
-from mixlib.schedules import squarem
+from mixlib.schedules import quasi_newton
 from mixlib.sources import as_source
 
 
@@ -38,5 +38,5 @@ def refits(
         raise ValueError("The bootstrap treats weights as counts, and they add up to less than 2.")
     while True:
         resample = as_source(source.X, rng.multinomial(total, weights / weights.sum()))
-        refit = run(squarem(model, resample, parameters)).parameters
+        refit = run(quasi_newton(model, resample, parameters)).parameters
         yield align(model, resample, parameters, refit)

@@ -7,6 +7,8 @@ import numpy as np
 from scipy.special import erfcx, expit, log_ndtr
 
 from mixlib.arrays import TINY, Array, column_name
+from mixlib.families.gaussian.components import Gaussians
+from mixlib.families.gaussian.expanded import natural
 from mixlib.families.gaussian.moments import DiagonalMoments
 from mixlib.sources import as_source
 from mixlib.statistics import Statistics
@@ -142,11 +144,16 @@ class CensoredGaussian:
     def log_prior(self, parameters: Array) -> float:
         return 0.0
 
+    def coefficients(self, statistics: CensoredMoments, parameters: Any) -> Array:
+        """η(θ), such that Q = ηᵀs for the vector s of any statistics laid out like these."""
+        sd = self._settings(len(parameters))[0]
+        complete = Gaussians(np.asarray(parameters)[None], np.diag(sd**2)[None])
+        eta = natural(complete, statistics.origins, DiagonalMoments)
+        return np.append(eta.vector(), np.zeros_like(statistics.anchors))
+
     def q_function(self, statistics: CensoredMoments, parameters: Any) -> float:
         """Q(θ, θ_old), from the statistics of the E step at θ_old."""
-        sd = self._settings(len(parameters))[0]
-        squares = statistics.about(np.asarray(parameters)[None]).second[0] / sd**2
-        return float(-np.sum(squares / 2 + statistics.counts * (np.log(sd) + LOG_ROOT_2PI)))
+        return float(self.coefficients(statistics, parameters) @ statistics.vector())
 
     def admits(self, statistics: CensoredMoments) -> bool:
         """Whether the M step can use extrapolated statistics. Any finite mean will do."""

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from typing import Any, Generic, Literal, TypeVar
+from typing import Any, Generic, Literal, NamedTuple, TypeVar
 
 import numpy as np
 
@@ -18,8 +18,7 @@ HORIZON = 50  # cycles
 ROUNDING = 4 * np.finfo(float).eps
 
 
-@dataclass(frozen=True)
-class State(Generic[P]):
+class State(NamedTuple, Generic[P]):
     """Where an algorithm stands after a half step.
 
     A schedule yields the E step at its start, then M, E, M, E and so on. It ends only at an

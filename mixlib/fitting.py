@@ -1,8 +1,8 @@
 """The default fit: race several short starts, distrust collapse, and finish the winner."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 
@@ -11,7 +11,7 @@ from mixlib.arrays import TINY, Array
 from mixlib.driver import Run
 from mixlib.families.base import Collapse
 from mixlib.mixture import Mixture, Parameters
-from mixlib.racing import ROUGH_TOLERANCE, Attempt, Settings, race
+from mixlib.racing import ROUGH_TOLERANCE, SAMPLE_TOLERANCE, Attempt, Settings, race
 from mixlib.repeats import tabulated
 from mixlib.sources import as_source
 from mixlib.threads import serial_blas
@@ -19,6 +19,8 @@ from mixlib.threads import serial_blas
 ROWS_PER_PARAMETER = 30
 SPARE_NUMBERS = 750_000  # the search may always use this much memory, or else half the data's
 OVERLAPPING, COINCIDENT = 0.01, 0.99  # cosines between two components' responsibilities
+
+Start: TypeAlias = Parameters[Any]
 
 
 def _overlaps(gamma: Array, weights: Array | None) -> Array:
@@ -45,6 +47,7 @@ class Problem:
 
     def _use(self, sample: subsample.Subsample) -> None:
         self.sample, self.trial_data = sample, sample.source
+        self.rough = ROUGH_TOLERANCE if sample.is_everything else SAMPLE_TOLERANCE
         self._views: dict[Any, list[Array]] = {}
         if sample.is_everything:
             self.data = self.trial_data
@@ -59,10 +62,13 @@ class Problem:
                 f"(n_samples={self.n_given})."
             )
 
-    def attempt(self, model: Mixture, gamma: Array, near: Parameters[Any]) -> Attempt:
-        """Start on the subsample from responsibilities, with ``near`` to fill its gaps."""
-        statistics = model.summarize(self.trial_data, gamma, near)
-        return Attempt(model, self.trial_data, model.maximize(statistics), self.settings)
+    def start(self, model: Mixture, gamma: Array, near: Start) -> Start:
+        """The M step for responsibilities of the subsample, with ``near`` to fill its gaps."""
+        return model.maximize(model.summarize(self.trial_data, gamma, near))
+
+    def race(self, model: Mixture, field: list[Start], tol: float | None = None) -> Attempt:
+        """The best of some starts on the subsample, by default just near enough to its maximum."""
+        return race(model, self.trial_data, field, self.settings, tol or self.rough)
 
     def responsibilities(self, attempt: Attempt) -> Array:
         return attempt.model.responsibilities(self.trial_data, attempt.run.parameters)
@@ -73,19 +79,19 @@ class Problem:
             self._views[family.view_kind] = family.views(self.sample.rows, self.sample.weights)
         return self._views[family.view_kind]
 
-    def fresh_attempts(self, model: Mixture, K: int, n_tries: int) -> Iterator[Attempt]:
-        """Attempts from K-means partitions of the subsample."""
-        family, sample = model.family, self.sample
-        near = starts.neutral(model, sample.rows, K)
-        views, n_tries = self.views(model), n_tries if K > 1 else 1
-        for labels in starts.partitions(views, sample.weights, K, n_tries, self.rng):
-            gamma = np.eye(K)[labels] * (1 - family.softening) + family.softening / K
-            yield self.attempt(model, gamma, near)
+    def fresh_starts(self, model: Mixture, K: int, n_tries: int) -> list[Start]:
+        """Starts from K-means partitions of the subsample."""
+        softening, sample = model.family.softening, self.sample
+        near, shares = starts.neutral(model, sample.rows, K), np.eye(K) * (1 - softening)
+        shares += softening / K
+        n_tries = n_tries if K > 1 else 1
+        partitions = starts.partitions(self.views(model), sample.weights, K, n_tries, self.rng)
+        return [self.start(model, shares.take(labels, axis=0), near) for labels in partitions]
 
-    def split_attempts(self, model: Mixture, gamma: Array, near: Parameters[Any]) -> list[Attempt]:
-        """Attempts with one more component than ``gamma`` has: each of its own cut in two."""
+    def split_starts(self, model: Mixture, gamma: Array, near: Start) -> list[Start]:
+        """Starts with one more component than ``gamma`` has: each of its own cut in two."""
         splits = starts.splits(gamma, self.views(model)[0], self.sample.weights)
-        return [self.attempt(model, halves, near.subset(parents)) for halves, parents in splits]
+        return [self.start(model, halves, near.subset(parents)) for halves, parents in splits]
 
     def rearranged(
         self, attempt: Attempt, least_overlap: float, finish: Callable[[Attempt], Attempt]
@@ -103,19 +109,20 @@ class Problem:
             first, second = divmod(int(cosines.argmax()), len(cosines))
             gamma[:, first] += gamma[:, second]
             kept = np.delete(np.arange(len(cosines)), second)
-            splits = self.split_attempts(attempt.model, gamma[:, kept], near.subset(kept))
-            rival, (sound, earned) = finish(race(splits)), attempt.merit
-            if not rival.merit > (sound, earned + ROUGH_TOLERANCE):
+            splits = self.split_starts(attempt.model, gamma[:, kept], near.subset(kept))
+            rival, (sound, earned) = finish(self.race(attempt.model, splits)), attempt.merit
+            if not rival.merit > (sound, earned + self.rough):
                 return attempt
             attempt = rival
 
-    def winner(self, model: Mixture, K: int, n_tries: int, tol: float) -> Attempt:
+    def winner(self, model: Mixture, K: int, n_tries: int, tol: float | None = None) -> Attempt:
         """Race fresh starts, and race again on more rows if the subsample proves too small.
 
         Distinct groups show in a few rows. Overlapping ones need many for each parameter, or the
         race is won by fitting noise.
         """
-        winner = race(self.fresh_attempts(model, K, n_tries), tol)
+        field = self.fresh_starts(model, K, n_tries)
+        winner = self.race(model, field, tol)
         found, (N, D) = winner.run.parameters, self.data.shape
         affordable = max(N * D // 2, SPARE_NUMBERS) // (5 * (D + K))
         wanted = min(ROWS_PER_PARAMETER * model.n_parameters(found), N // 3, affordable)
@@ -125,12 +132,11 @@ class Problem:
         if _overlaps(model.responsibilities(others, found), weights).max() < OVERLAPPING:
             return winner
         self._use(subsample.draw(self.data, K, self.rng, least_rows=wanted))
-        incumbent = Attempt(model, self.trial_data, found, self.settings)
-        return race([incumbent, *self.fresh_attempts(model, K, n_tries // 2)], tol)
+        return self.race(model, [found, *field[: n_tries // 2]], tol)
 
     def best_start(self, model: Mixture, K: int) -> Attempt:
         """The best attempt that a search of the subsample finds."""
-        winner = self.winner(model, K, self.settings.n_init, ROUGH_TOLERANCE)
+        winner = self.winner(model, K, self.settings.n_init)
         return self.rearranged(winner, OVERLAPPING, lambda rival: rival)
 
     def converge(self, attempt: Attempt) -> Attempt:
@@ -165,7 +171,7 @@ def finished(attempt: Attempt, in_order: bool = True) -> Fit:
         means = getattr(components, "means", components).reshape(len(result.parameters.weights), -1)
         keys = (means - means.min(axis=0)) / (np.ptp(means, axis=0) + TINY)
         order = np.lexsort(keys.round(4).T[::-1])  # rounded, so that noise breaks no tie
-        parameters, statistics = result.parameters.subset(order), result.statistics.reordered(order)
+        parameters, statistics = result.parameters.subset(order), result.statistics.subset(order)
         result = replace(result, parameters=parameters, statistics=statistics)
         floored = tuple(new for new, old in enumerate(order) if old in collapse.floored)
         collapse = replace(collapse, floored=floored)

@@ -28,8 +28,7 @@ class Parameters(Generic[C]):
 
     @property
     def log_weights(self) -> Array:
-        with np.errstate(divide="ignore"):
-            return np.log(self.weights)
+        return np.log(np.maximum(self.weights, TINY))
 
     def subset(self, indices: Array) -> "Parameters[C]":
         """The listed components in that order, each with the weight that it had."""
@@ -39,14 +38,14 @@ class Parameters(Generic[C]):
 def soft(log_joint: Array) -> tuple[Array, Array]:
     """γₙₖ of (9.13) and (9.23), and each row's ln p(xₙ), by log-sum-exp.
 
-    ``log_joint`` holds ln πₖ + ln p(xₙ | k) as K × rows, and is overwritten.
+    ``log_joint`` holds ln πₖ + ln p(xₙ | k) as K × rows, or a stack of such, and is overwritten.
     """
-    largest = log_joint.max(axis=0)
+    largest = log_joint.max(axis=-2, keepdims=True)
     log_joint -= largest
     gamma = np.exp(log_joint.clip(LEAST_EXPONENT, 0.0, out=log_joint), out=log_joint)
-    total = gamma.sum(axis=0)
+    total = gamma.sum(axis=-2, keepdims=True)
     gamma *= 1 / total
-    return gamma, largest + np.log(total)
+    return gamma, (largest + np.log(total))[..., 0, :]
 
 
 def most_probable(log_joint: Array) -> Array:
@@ -139,10 +138,15 @@ class Mixture:
         on_weights = self.prior.log_density(parameters.weights) if self.prior else 0.0
         return on_weights + self.family.log_prior(parameters.components)
 
+    def coefficients(self, statistics: Any, parameters: Parameters[C]) -> Array:
+        """η(θ), such that Q = ηᵀs for the vector s of any statistics laid out like these."""
+        eta = self.family.coefficients(statistics, parameters.components).vector()
+        eta[: len(parameters.weights)] += parameters.log_weights  # the counts come first
+        return eta
+
     def q_function(self, statistics: Any, parameters: Parameters[C]) -> float:
         """Q(θ, θ_old) of (9.30), from the statistics of the E step at θ_old."""
-        on_weights = statistics.counts @ np.log(np.maximum(parameters.weights, TINY))
-        return float(on_weights + self.family.q_function(statistics, parameters.components))
+        return float(self.coefficients(statistics, parameters) @ statistics.vector())
 
     def admits(self, statistics: Any) -> bool:
         """Whether some data could have given these statistics. Extrapolated ones may not."""

@@ -53,7 +53,7 @@ class _WithBox(Family):
     def maximize(self, statistics: Any, old: Any, fixed: tuple[str, ...]) -> Any:
         return self.inner.maximize(statistics, old, fixed)
 
-    def q_function(self, statistics: Any, components: Any) -> float:
+    def coefficients(self, statistics: Any, components: Any) -> Any:
         raise NotImplementedError("Q needs statistics that the box does not keep.")
 
     def log_prior(self, components: Any) -> float:

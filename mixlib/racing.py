@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from mixlib import schedules
+from mixlib.abreast import Abreast, most_lanes
 from mixlib.driver import MAX_ITER, TOLERANCE, Run, State, run
 from mixlib.families.base import Collapse
 from mixlib.mixture import Mixture, Parameters
@@ -17,6 +18,7 @@ N_STARTS = 10
 FIRST_HEAT = 8  # passes that every start gets; the better half then gets twice as many, and so on
 HANDICAP = 20.0  # nats: only a truly wild row earns a component of its own
 ROUGH_TOLERANCE = 0.05  # enough to tell maxima apart
+SAMPLE_TOLERANCE = 1.0  # on a subsample, whose own noise is several nats
 
 
 @dataclass(frozen=True)
@@ -41,14 +43,19 @@ def collapse_of(model: Mixture, data: Source, result: Run[Parameters[Any]]) -> C
 
 
 class Attempt:
-    """A run of EM that can be taken further."""
+    """A run of EM that can be taken further. No pass is made until something is asked of it."""
+
+    accelerated = staticmethod(schedules.quasi_newton)
 
     def __init__(self, model: Mixture, data: Source, start: Parameters[Any], settings: Settings):
-        self.model, self.data, self.settings = model, data, settings
-        schedule = schedules.squarem if settings.accelerate else schedules.batch
+        self.model, self.data, self.start, self.settings = model, data, start, settings
+        schedule = self.accelerated if settings.accelerate else schedules.batch
         self._states: Iterator[State[Any]] = schedule(model, data, start)
-        self.run: Run[Parameters[Any]] = run(self._states, None, 0)
         self._settled_at = np.inf
+
+    @cached_property
+    def run(self) -> Run[Parameters[Any]]:
+        return run(self._states, None, 0)
 
     def advance(self, tol: float, max_iter: int | None = None) -> "Attempt":
         max_iter = min(max_iter or self.settings.max_iter, self.settings.max_iter)
@@ -70,14 +77,42 @@ class Attempt:
         return not (collapsed and self.settings.shun_collapse), earned
 
 
-def race(attempts: Iterable[Attempt], tol: float = ROUGH_TOLERANCE) -> Attempt:
-    """The best of several attempts, found without running them all to the end."""
-    field, passes = list(attempts), FIRST_HEAT
+class Sprint(Attempt):
+    """A short run on few rows. SQUAREM suits it, because its leaps cost little to plan."""
+
+    accelerated = staticmethod(schedules.squarem)
+
+
+def _heat(field: list[Attempt], tol: float, passes: int) -> tuple[list[Attempt], bool]:
+    """Attempts from where these stand after some passes, and whether they have all converged."""
+    model, data, settings = field[0].model, field[0].data, field[0].settings
+    size, runs = most_lanes(model, field[0].start), []
+    for first in range(0, len(field), size):
+        team = [attempt.start for attempt in field[first : first + size]]
+        if len(team) == 1:
+            runs.append(Sprint(model, data, team[0], settings).advance(tol, passes).run)
+        else:
+            abreast = Abreast(model, team)
+            joint = Sprint(abreast.joint, data, abreast.start, settings)
+            runs += abreast.separated(joint.advance(tol * len(team), passes).run, data)
+    field = [Attempt(model, data, result.parameters, settings) for result in runs]
+    for attempt, result in zip(field, runs, strict=True):  # which saves a pass to rank it
+        attempt.run = Run(result.parameters, result.history[-1:], 0, False, result.statistics)
+    return field, all(result.converged for result in runs)
+
+
+def race(
+    model: Mixture, data: Source, starts: Iterable[Parameters[Any]], settings: Settings, tol: float
+) -> Attempt:
+    """The best attempt from several starts, found without running them all to the end."""
+    field, spent = [Attempt(model, data, start, settings) for start in starts], 0
     dropped: list[Attempt] = []
     while len(field) > 1:
-        field = sorted((a.advance(tol, passes) for a in field), key=lambda a: a.merit, reverse=True)
-        half = (len(field) + 1) // 2
-        field, dropped, passes = field[:half], field[half:] + dropped, 2 * passes
+        passes = max(spent, FIRST_HEAT)
+        field, settled = _heat(field, tol, passes)
+        field.sort(key=lambda attempt: attempt.merit, reverse=True)
+        kept = 1 if settled else (len(field) + 1) // 2
+        field, dropped, spent = field[:kept], field[kept:] + dropped, spent + passes
     best = field[0].advance(tol)
     for other in dropped:  # the leader may have led only because it was collapsing
         if best.collapse.unearned < tol:

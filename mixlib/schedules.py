@@ -8,6 +8,7 @@ import numpy as np
 
 from mixlib.arrays import flatten
 from mixlib.driver import State
+from mixlib.leaps import NewtonLeaps, extrapolate
 from mixlib.sources import as_source
 
 P = TypeVar("P")
@@ -56,21 +57,6 @@ def batch(model: Model[P, S], data: Any, parameters: P) -> Iterator[State[P]]:
         yield State("E", iteration, parameters, parameters, objective, name, statistics)
 
 
-def _extrapolate(model: Any, trail: list[Any], reach: float) -> tuple[Any, float]:
-    """Where three successive statistics are heading, and the step length used (1 if none)."""
-    latest = trail[-1].centred()
-    s0, s1, s2 = (s.aligned(latest).vector() for s in (trail[0], trail[1], latest))
-    r, v, units = s1 - s0, s2 - 2 * s1 + s0, latest.units()
-    speed, bend = np.linalg.norm(r / units), np.linalg.norm(v / units)
-    length = reach if speed >= reach * bend else float(speed / bend)
-    while length > 1.1:
-        guess = latest.with_vector(s0 + 2 * length * r + length**2 * v)
-        if model.admits(guess):
-            return guess, length
-        length = (length + 1) / 2
-    return trail[-1], 1.0
-
-
 def squarem(model: Any, data: Any, parameters: P) -> Iterator[State[P]]:
     """EM with squared extrapolation (Varadhan and Roland 2008) of the statistics.
 
@@ -85,7 +71,7 @@ def squarem(model: Any, data: Any, parameters: P) -> Iterator[State[P]]:
     trail, reach, leap = [statistics], 4.0, 1.0
     for passes in count(1):
         if len(trail) == 3:
-            statistics, length = _extrapolate(model, trail, reach)
+            statistics, length = extrapolate(model, trail, reach)
             trail, leap = [statistics], length if length > 1 else leap
             reach *= 4 if length == reach else 1
         plain = parameters is record.parameters and statistics is record.statistics
@@ -101,6 +87,34 @@ def squarem(model: Any, data: Any, parameters: P) -> Iterator[State[P]]:
         elif passes - record.iteration >= PATIENCE:
             parameters, statistics = record.parameters, record.statistics
             trail, reach = [statistics], max(leap / 4, 2.0)
+
+
+def quasi_newton(model: Any, data: Any, parameters: P) -> Iterator[State[P]]:
+    """EM as a gradient method, corrected by BFGS (after Jamshidian and Jennrich 1997).
+
+    A leap is kept only if it gains a fair part of what a plain cycle is sure to. When leaps fail,
+    the run takes that cycle, and learns the curvature afresh.
+    """
+    name = model.objective_name
+    objective, statistics = _evaluate(model, data, parameters)
+    record = State("E", 0, parameters, parameters, objective, name, statistics)
+    yield record
+    plain, guess = model.maximize(statistics, parameters), None
+    for passes in count(1):
+        parameters = plain if guess is None else model.maximize(guess, plain)
+        objective, statistics = _evaluate(model, data, parameters)
+        if guess is None:
+            if objective == record.objective and _same(parameters, record.parameters):
+                return
+            leaps = NewtonLeaps(model, record.statistics)
+        elif not objective - record.objective > leaps.least_gain:
+            guess = leaps.shorter()
+            continue
+        yield State("M", passes, parameters, record.parameters, objective, name)
+        record = State("E", passes, parameters, parameters, objective, name, statistics)
+        yield record
+        plain = model.maximize(statistics, parameters)
+        guess = leaps.onward(record, plain)
 
 
 def incremental(model: Any, X: Any, parameters: P, block_rows: int = 1) -> Iterator[State[P]]:

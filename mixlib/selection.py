@@ -9,9 +9,9 @@ import numpy as np
 
 from mixlib import starts
 from mixlib.criteria import Criteria, classification_log_likelihood, count_rows
-from mixlib.fitting import Fit, Problem, finished
+from mixlib.fitting import Fit, Problem, Start, finished
 from mixlib.mixture import Mixture
-from mixlib.racing import Attempt, Settings, race
+from mixlib.racing import Attempt, Settings, Sprint
 from mixlib.sources import ArraySource, as_source
 from mixlib.threads import serial_blas
 
@@ -67,26 +67,27 @@ class _Search:
         if key not in self.attempts or attempt.merit > self.attempts[key].merit:
             self.attempts[key], self.ranks[key] = attempt, rank
 
-    def borrowed(self, model: Mixture, source: Attempt) -> Attempt:
-        """Start one model from the responsibilities of another's fit."""
-        return self.problem.attempt(
-            model, self.problem.responsibilities(source), source.run.parameters
-        )
+    def sprint(self, model: Mixture, start: Start) -> Attempt:
+        return Sprint(model, self.problem.trial_data, start, self.problem.settings)
 
-    def resized(self, model: Mixture, K: int) -> list[Attempt]:
+    def borrowed(self, model: Mixture, source: Attempt) -> Start:
+        """Start one model from the responsibilities of another's fit."""
+        gamma = self.problem.responsibilities(source)
+        return self.problem.start(model, gamma, source.run.parameters)
+
+    def resized(self, model: Mixture, K: int) -> list[Start]:
         """The best few starts from splitting a fit with K − 1 or from thinning one with K + 1."""
-        problem, attempts = self.problem, []
+        problem, best = self.problem, []
         for source in self.best_with(K - 1, 1) + self.best_with(K + 1, 1):
             near, gamma = source.run.parameters, problem.responsibilities(source)
             if len(near.weights) < K:
-                made = problem.split_attempts(model, gamma, near)
+                made = problem.split_starts(model, gamma, near)
             else:
                 made = [
-                    problem.attempt(model, g, near.subset(kept))
-                    for g, kept in starts.removals(gamma)
+                    problem.start(model, g, near.subset(kept)) for g, kept in starts.removals(gamma)
                 ]
-            attempts += sorted(made, key=lambda a: a.merit)[-N_RESIZED:]
-        return attempts
+            best += sorted(made, key=lambda start: self.sprint(model, start).merit)[-N_RESIZED:]
+        return best
 
     def best_with(self, K: int, count: int) -> list[Attempt]:
         keys = sorted((key for key in self.ranks if key[1] == K), key=self.ranks.__getitem__)
@@ -101,8 +102,9 @@ class _Search:
             if model is not scout.model:
                 sources = [scout, *(a for a in self.best_with(K, 1) if a.model is not scout.model)]
                 field = [self.borrowed(model, a) for a in sources]
-                field += problem.fresh_attempts(model, K, 1)
-                attempt = max((a.advance(0.5, 2) for a in field), key=lambda a: a.merit)
+                field += problem.fresh_starts(model, K, 1)
+                tried = (self.sprint(model, start).advance(0.5, 2) for start in field)
+                attempt = max(tried, key=lambda a: a.merit)
             self.settle((index, K), problem.on_all_rows(attempt))
             done()
 
@@ -118,9 +120,10 @@ class _Search:
             key = waiting[0]
             contested.add(key)
             model, K = self.models[key[0]], key[1]
-            field = list(problem.fresh_attempts(model, K, problem.settings.n_init))
+            field = problem.fresh_starts(model, K, problem.settings.n_init)
             field += [self.borrowed(model, a) for a in self.best_with(K, 3) if a.model is not model]
-            self.settle(key, problem.on_all_rows(race(field + self.resized(model, K))))
+            field += self.resized(model, K)
+            self.settle(key, problem.on_all_rows(problem.race(model, field)))
         close = self.ranks[leaders[0]][1] + CLOSE
         for key in (key for key in leaders if self.ranks[key][1] <= close):
             self.ranks[key] = self.rank(self.attempts[key].advance(problem.settings.tol))

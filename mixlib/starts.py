@@ -14,6 +14,7 @@ from mixlib.sources import as_source
 
 NEUTRAL_ROWS = 2000
 LLOYD_STEPS = 4
+LLOYD_ROWS = 75  # for each coordinate of each centre: enough to place it roughly
 POWER_STEPS = 4  # of the power method, which only has to find a long axis roughly
 
 
@@ -59,12 +60,14 @@ def partitions(
         except ValueError:  # filling the gaps left fewer than K distinct rows
             yield rng.permutation(len(view)) % K
             continue
-        if lap % 2:
-            labels = kmeans.nearest(view, centres)
-        else:
-            labels = run(kmeans.batch(view, centres, weights), None, LLOYD_STEPS).parameters.labels
-        first_rows = np.unique(labels, return_index=True)[1]
-        if len(first_rows) < K:
+        if lap % 2 == 0:
+            some = slice(0, None, -(-len(view) // (LLOYD_ROWS * centres.size)))
+            steps = kmeans.batch(view[some], centres, weights[some], ties="lowest", empty="keep")
+            centres = run(steps, None, LLOYD_STEPS).parameters.centres
+        labels = kmeans.nearest(view, centres)
+        members = labels == np.arange(K)[:, None]
+        first_rows = members.argmax(axis=1)
+        if not members.any(axis=1).all():
             labels = rng.permutation(len(view)) % K
         elif (key := first_rows[labels].tobytes()) in seen:
             continue

@@ -46,9 +46,10 @@ class Statistics:
         """The same information, measured from the origin that keeps the most digits."""
         return self
 
-    def reordered(self, order: Array) -> Self:
-        """With the components renumbered. A field that they all share stays as it is."""
-        return map_arrays(lambda array: array[order] if len(array) == len(order) else array, self)
+    def subset(self, indices: Array) -> Self:
+        """Those of the listed components, in that order. A field that all share stays as it is."""
+        K = len(self.counts)
+        return map_arrays(lambda array: array[indices] if len(array) == K else array, self)
 
     def vector(self) -> Array:
         """All the sums, end to end."""

@@ -64,10 +64,20 @@ def _pool(n_threads: int, process: int) -> Any:
 
 
 def in_threads(function: Callable[[T], R], items: Sequence[T]) -> Iterator[R]:
-    """``map(function, items)``, in order, on all the allowed threads."""
+    """``map(function, items)``, in order, on all the allowed threads.
+
+    The caller takes its turn at the items, because waking it for each result costs more.
+    """
     with serial_blas as n_threads:
         nested = threading.current_thread().name.startswith("mixlib")
         if n_threads == 1 or len(items) == 1 or nested:
             yield from map(function, items)
-        else:
-            yield from _pool(n_threads, os.getpid()).map(function, items)
+            return
+        pool = _pool(n_threads - 1, os.getpid())
+        others = {i: pool.submit(function, item) for i, item in enumerate(items) if i % n_threads}
+        try:
+            for i, item in enumerate(items):
+                yield others.pop(i).result() if i in others else function(item)
+        finally:
+            for future in others.values():
+                future.cancel()

@@ -13,6 +13,7 @@ from scipy.special import logsumexp
 
 import mixlib
 from mixlib import sources
+from mixlib.abreast import Abreast, most_lanes
 from mixlib.arrays import flatten
 from mixlib.censored import CensoredGaussian
 from mixlib.driver import run
@@ -22,7 +23,7 @@ from mixlib.information import score
 from mixlib.mixture import Mixture, Parameters, hard
 from mixlib.priors import Beta, Dirichlet, Wishart
 from mixlib.regression import Gram, Precisions, SeparatePrecisions, SharedPrecision
-from mixlib.schedules import batch, incremental, squarem
+from mixlib.schedules import batch, incremental, quasi_newton, squarem
 from mixlib.sources import as_source
 from mixlib.starts import from_partition
 from mixlib.variants import ConditionalMixture, DampedMixture
@@ -112,7 +113,9 @@ def assert_same_step(c, data, other):
     assert_allclose(*after, rtol=1e-8, atol=1e-11)
 
 
-@pytest.mark.parametrize("schedule", [batch, squarem, partial(incremental, block_rows=50)])
+@pytest.mark.parametrize(
+    "schedule", [batch, squarem, quasi_newton, partial(incremental, block_rows=50)]
+)
 @pytest.mark.parametrize("name", ROW_MODELS)
 def test_the_objective_climbs(name, schedule):
     c = case(name)
@@ -183,7 +186,7 @@ def test_no_optimiser_beats_the_m_step(name):
 @pytest.mark.parametrize("name", ["VVV with gaps", "EVE", "poisson", "MAP-VII", "known", "damped"])
 def test_every_schedule_ends_at_the_same_stationary_point(name):
     c = case(name)
-    schedules = (batch, squarem, partial(incremental, block_rows=60))
+    schedules = (batch, squarem, quasi_newton, partial(incremental, block_rows=60))
     ends = [run(schedule(c.model, c.X, c.start), 1e-7) for schedule in schedules]
     assert_allclose([end.objective for end in ends], ends[0].objective, rtol=0, atol=1e-5)
     chart, origin = c.chart(ends[1].parameters)
@@ -191,6 +194,31 @@ def test_every_schedule_ends_at_the_same_stationary_point(name):
         lambda v: c.model.expect(c.X, chart(v))[0] + c.model.log_prior(chart(v)), origin
     )
     assert np.abs(slope).max() < 0.01
+
+
+@pytest.mark.parametrize("name", SOFT)
+def test_quasi_newton_stops_only_where_plain_em_has_nothing_left_to_gain(name):
+    c = case(name)
+    end = run(quasi_newton(c.model, c.X, c.start))
+    assert end.converged
+    assert run(batch(c.model, c.X, end.parameters), 0, 100).objective - end.objective < 1e-4
+
+
+@pytest.mark.parametrize(
+    "name", [n for n in MIXTURES if most_lanes(case(n).model, case(n).start) > 1]
+)
+def test_starts_abreast_take_the_steps_that_they_would_take_alone(name):
+    c, rng = case(name), np.random.default_rng(0)
+    data = as_source(c.X, rng.random(N))
+    starts = [from_partition(c.model, c.X, rng.dirichlet([1, 1], N)) for _ in range(3)]
+    abreast = Abreast(c.model, starts)
+    together = abreast.separated(run(batch(abreast.joint, data, abreast.start), None, 4), data)
+    for start, lane in zip(starts, together, strict=True):
+        alone = run(batch(c.model, data, start), None, 4)
+        assert lane.objective == pytest.approx(alone.objective, rel=1e-11)
+        assert_allclose(flatten(lane.parameters), flatten(alone.parameters), atol=1e-9)
+        found = lane.statistics.aligned(alone.statistics)
+        assert_allclose(found.vector(), alone.statistics.vector(), atol=1e-8)
 
 
 @pytest.mark.parametrize("held", ["weights", "means", "covariances"])

@@ -7,8 +7,10 @@ import numpy as np
 import pytest
 
 from mixlib import datasets, fitting, selection
+from mixlib.driver import run
 from mixlib.families import Gaussian, Gaussians
 from mixlib.mixture import Mixture, Parameters
+from mixlib.schedules import batch
 from mixlib.sources import as_source
 from tests.support import blobs, same_partition
 
@@ -41,14 +43,15 @@ def test_a_higher_likelihood_from_a_collapse_does_not_win_the_race():
     x = np.append(np.random.default_rng(0).normal([0, 4] * 15), 7.5)[:, None]
     model, settings = Mixture(Gaussian(floor=1e-30)), fitting.Settings()
     spike, sound = (
-        fitting.Attempt(model, as_source(x), Parameters(np.full(2, 0.5), start), settings)
+        Parameters(np.full(2, 0.5), start)
         for start in (
             Gaussians.isotropic([[2], [7.5]], np.array([4, 1e-3])),
             Gaussians.isotropic([[0], [4]], 1),
         )
     )
-    assert fitting.race([spike, sound]) is sound
-    assert spike.run.objective > sound.run.objective
+    collapsed, healthy = (run(batch(model, x, start)).objective for start in (spike, sound))
+    winner = fitting.race(model, as_source(x), [spike, sound], settings, 1e-4)
+    assert collapsed > healthy == pytest.approx(winner.run.objective, abs=1e-3)
 
 
 @pytest.mark.parametrize("shape", ["full", "tied"])

@@ -38,4 +38,4 @@ def test_a_vector_round_trips(shape):
 def test_renumbering_commutes_with_the_m_step(shape):
     model, whole, order = Mixture(Gaussian(shape)), moments(shape, np.s_[20:], 1), [2, 0, 1]
     expected = model.maximize(whole).subset(order)
-    assert_allclose(flatten(model.maximize(whole.reordered(order))), flatten(expected))
+    assert_allclose(flatten(model.maximize(whole.subset(order))), flatten(expected))

@@ -3,6 +3,7 @@
 import warnings
 from dataclasses import dataclass
 from typing import Any
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -14,6 +15,13 @@ from mixlib.fitting import Fit
 from mixlib.priors import Wishart
 
 FURTHEST = 1e140  # standard deviations; beyond, a squared distance could overflow
+
+# Predictions reuse the factorisations, which are kept out of what is pickled, cloned or saved.
+_FACTORISED: WeakKeyDictionary[object, Gaussians] = WeakKeyDictionary()
+
+
+def _bytes(means: Array, covariances: Array) -> tuple[bytes, bytes]:
+    return means.tobytes(), covariances.tobytes()
 
 
 @dataclass(repr=False, eq=False, kw_only=True)
@@ -87,7 +95,11 @@ class GaussianMixture(MixtureEstimator):
         return refuse_cells(X, lambda x: np.abs(x) > reach, message, self._names)
 
     def _components(self) -> Gaussians:
-        return Gaussians(self.means_, self.covariances_)
+        """The same object for as long as the attributes keep their values."""
+        known, arrays = _FACTORISED.get(self), (self.means_, self.covariances_)
+        if known is None or _bytes(known.means, known.covariances) != _bytes(*arrays):
+            known = _FACTORISED[self] = Gaussians(*map(np.array, arrays))
+        return known
 
     def _named(self, components: Gaussians) -> dict[str, Any]:
         return {"means": components.means, "covariances": components.covariances}

@@ -48,8 +48,8 @@ class Family(ABC):
         """The components that maximise Q. ``old`` is None at the start."""
 
     @abstractmethod
-    def q_function(self, statistics: Any, components: Any) -> float:
-        """Σₙ Σₖ γₙₖ E[ln p(xₙ | k)], from the statistics."""
+    def coefficients(self, statistics: Any, components: Any) -> Any:
+        """Σₙ Σₖ γₙₖ E[ln p(xₙ | k)] is linear in the statistics. What multiplies each of them?"""
 
     def log_prior(self, components: Any) -> float:
         return 0.0 if self.prior is None else float(self.prior.log_density(components))
@@ -65,6 +65,11 @@ class Family(ABC):
     # Default fits
 
     softening: ClassVar[float] = 0.2  # a hard partition would start some probabilities at zero
+
+    @property
+    def separable(self) -> bool:
+        """Whether a component's M step needs only its own statistics, so starts can run abreast."""
+        return False
 
     def calibrated(self, rows: Array, weights: Array) -> Self:
         """The family with any data-dependent setting filled in."""

@@ -9,6 +9,7 @@ import numpy as np
 from mixlib.arrays import TINY, Array
 from mixlib.families.base import LEAST_PROBABILITY, Family, tilt
 from mixlib.priors import Dirichlet
+from mixlib.products import each_row, over_rows
 from mixlib.statistics import Statistics
 
 
@@ -28,6 +29,8 @@ class Categorical(Family):
     levels: tuple[int, ...]
     prior: Dirichlet | None = None
     codes: Array | None = None
+
+    separable = True
 
     @cached_property
     def exists(self) -> Array:
@@ -64,8 +67,8 @@ class Categorical(Family):
         shares = totals / totals.sum(axis=2, keepdims=True)
         return np.maximum(shares, LEAST_PROBABILITY * self.exists)
 
-    def q_function(self, statistics: LevelCounts, components: Array) -> float:
-        return float(np.vdot(statistics.totals, self.log_means(components)))
+    def coefficients(self, statistics: LevelCounts, components: Array) -> LevelCounts:
+        return LevelCounts(np.zeros(len(components)), self.log_means(components))
 
     def log_prior(self, components: Array) -> float:
         if self.prior is None:
@@ -128,7 +131,7 @@ class LevelDensity:
 
     def evaluate(self, rows: Array) -> tuple[Array, Array]:
         one_hot = self.one_hot(rows)
-        return self.log_means @ one_hot, one_hot
+        return each_row(self.log_means, one_hot), one_hot
 
     def statistics(self, features: Array, gamma: Array) -> LevelCounts:
-        return LevelCounts(gamma.sum(axis=1), features.dot(gamma.T).T)
+        return LevelCounts(gamma.sum(axis=1), over_rows(gamma, features))

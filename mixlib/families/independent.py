@@ -10,6 +10,7 @@ import numpy as np
 
 from mixlib.arrays import TINY, Array, has_gaps
 from mixlib.families.base import Family
+from mixlib.products import each_row, over_rows
 from mixlib.statistics import Statistics
 
 
@@ -22,6 +23,8 @@ class Totals(Statistics):
 
 class IndependentCells(Family):
     """The components are a (K, D) array of means. A missing cell drops out of the product."""
+
+    separable = True
 
     @abstractmethod
     def natural(self, means: Array) -> tuple[Array, Array]:
@@ -47,10 +50,9 @@ class IndependentCells(Family):
             return old
         return self.estimate(statistics.totals, np.maximum(statistics.observed, TINY))
 
-    def q_function(self, statistics: Totals, components: Array) -> float:
-        slopes, intercepts = self.natural(components)
-        cells = slopes * statistics.totals + intercepts * statistics.observed
-        return float(cells.sum() + statistics.log_base.sum())
+    def coefficients(self, statistics: Totals, components: Array) -> Totals:
+        ones = np.ones(len(components))
+        return Totals(0 * ones, *self.natural(components), ones)
 
     def allows(self, components: Array) -> bool:
         return bool(self.variance(components).min() >= 0)
@@ -79,8 +81,8 @@ class CellDensity:
         if has_gaps(rows):
             gaps = np.isnan(rows)
             rows, observed = np.where(gaps, 0.0, rows), 1.0 - gaps
-            constants = self.intercepts @ observed.T
-        log_density = self.slopes @ rows.T
+            constants = each_row(self.intercepts, observed.T)
+        log_density = each_row(self.slopes, rows.T)
         log_density += constants
         if (log_base := self.log_base(rows)) is not None:
             log_density += log_base
@@ -90,6 +92,9 @@ class CellDensity:
         self, features: tuple[Array, Array | None, Array | None], gamma: Array
     ) -> Totals:
         rows, observed, log_base = features
-        counts, totals = gamma.sum(axis=1), gamma.dot(rows)
-        seen = counts[:, None] + np.zeros_like(totals) if observed is None else gamma.dot(observed)
+        counts, totals = gamma.sum(axis=1), over_rows(gamma, rows.T)
+        if observed is None:
+            seen = counts.repeat(rows.shape[1]).reshape(totals.shape)
+        else:
+            seen = over_rows(gamma, observed.T)
         return Totals(counts, totals, seen, 0 * counts if log_base is None else gamma @ log_base)

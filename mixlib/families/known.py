@@ -42,8 +42,8 @@ class KnownDensities(Family):
     def maximize(self, statistics: LogDensitySums, old: Any, fixed: tuple[str, ...]) -> Array:
         return np.empty((len(self.log_densities), 0))
 
-    def q_function(self, statistics: LogDensitySums, components: Array) -> float:
-        return float(statistics.log_densities.sum())
+    def coefficients(self, statistics: LogDensitySums, components: Array) -> LogDensitySums:
+        return LogDensitySums(np.zeros(len(components)), np.ones(len(components)))
 
     def admits(self, statistics: LogDensitySums) -> bool:
         return True

@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
+from scipy.stats import multivariate_normal
 
 from mixlib import GaussianMixture, datasets
 from mixlib.families.gaussian.structures import NAMES
@@ -92,3 +93,13 @@ def test_tiny_tables_give_a_finite_fit(name, size):
 def test_bad_settings(settings, message):
     with pytest.raises(ValueError, match=message):
         GaussianMixture(**settings).fit(blobs()[0])
+
+
+def test_predictions_follow_attributes_that_are_changed_in_place():
+    X = datasets.old_faithful()
+    gm = GaussianMixture(1).fit(X)
+    gm.score_samples(X)
+    for attribute in (gm.covariances_, gm.means_):
+        attribute *= 1.1
+        law = multivariate_normal(gm.means_[0], gm.covariances_[0])
+        assert_allclose(gm.score_samples(X), law.logpdf(X))

@@ -25,7 +25,7 @@ class Centred:
             affine[:, i : i + PANEL, : i + PANEL + 1].reshape(K * min(PANEL, D - i), -1)
             for i in range(0, D, PANEL)
         ]
-        self.width = K * min(D, PANEL) // 2 + D
+        self.width = K * (min(D, PANEL) // 2 + 2) + D
 
     def evaluate(self, rows: Array) -> tuple[Array, Array]:
         x = np.ones((rows.shape[1] + 1, len(rows)))
@@ -34,7 +34,8 @@ class Centred:
         for panel in self.panels:
             white = (panel @ x[: panel.shape[1]]).reshape(len(self.means), -1, len(rows))
             squares += np.einsum("kin,kin->kn", white, white)
-        return self.log_peaks[:, None] - 0.5 * squares, rows
+        squares *= -0.5
+        return np.add(squares, self.log_peaks[:, None], out=squares), rows
 
     def statistics(self, rows: Array, gamma: Array) -> Moments:
         K, D = self.means.shape

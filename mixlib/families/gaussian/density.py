@@ -16,6 +16,8 @@ from mixlib.families.gaussian.expanded import (
 from mixlib.families.gaussian.gaps import WithGaps
 from mixlib.families.gaussian.moments import DiagonalMoments, Moments, PooledMoments
 
+FEW_COLUMNS = 5  # with no more, it saves nothing to treat a shared covariance specially
+
 
 class GaussianDensity:
     """All the forms give the same densities, and moments of the same ``kind``."""
@@ -32,10 +34,10 @@ class GaussianDensity:
         expanded: Expanded | ExpandedDiagonal | ExpandedTied | None = None
         if self.diagonal:
             expanded = ExpandedDiagonal(components)
-        elif self.kind is PooledMoments and components.is_tied:
+        elif self.kind is PooledMoments and D > FEW_COLUMNS and components.is_tied:
             expanded = ExpandedTied(components)
-        elif self.kind is Moments and min(8 + 3 * K, 48) >= D:  # beyond, xxᵀ is too dear
-            expanded = Expanded(components)
+        elif min(8 + 3 * K, 48) >= D:  # beyond, xxᵀ is too dear
+            expanded = Expanded(components, self.kind)
         if expanded is not None and expanded.cancellation < MOST_CANCELLATION:
             return expanded
         return CentredDiagonal(components) if self.diagonal else Centred(components, self.kind)

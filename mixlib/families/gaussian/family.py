@@ -14,6 +14,7 @@ from mixlib.families.gaussian.chart import displace_covariances
 from mixlib.families.gaussian.collapse import assess
 from mixlib.families.gaussian.components import Gaussians, diagonal_matrices
 from mixlib.families.gaussian.density import GaussianDensity
+from mixlib.families.gaussian.expanded import natural
 from mixlib.families.gaussian.gaps import WithGaps
 from mixlib.families.gaussian.moments import DiagonalMoments, Moments, PooledMoments
 from mixlib.families.gaussian.structures import Structure
@@ -104,20 +105,19 @@ class Gaussian(Family):
         fitted[block] = floors.fit_above(self.structure, S[block], counts, previous, floor)
         return floors.as_matrices(fitted)
 
-    def q_function(self, statistics: Moments, components: Gaussians) -> float:
-        scatter = statistics.about(components.means).second
-        precisions = components.precisions[: len(scatter)]
-        if scatter.ndim == 2:
-            precisions = precisions.diagonal(axis1=1, axis2=2)
-        return float(statistics.counts @ components.log_peaks - np.vdot(precisions, scatter) / 2)
+    def coefficients(self, statistics: Moments, components: Gaussians) -> Moments:
+        return natural(components, statistics.origins, type(statistics))
 
     def log_prior(self, components: Gaussians) -> float:
         return 0.0 if self.prior is None else self.prior.log_density(components.precisions)
 
     def admits(self, statistics: Moments) -> bool:
-        centred = statistics.centred()
-        slack = floors.least_variances(self._floor, centred.variances) * centred.counts.max()
-        return floors.clears(centred.second, -slack)
+        slack = floors.least_variances(self._floor, statistics.variances) * statistics.counts.max()
+        return floors.clears(statistics.scatter, -slack)
+
+    @property
+    def separable(self) -> bool:
+        return "E" not in (self.structure.volume, self.structure.shape, self.structure.orientation)
 
     def calibrated(self, rows: Array, weights: Array) -> Self:
         varies = varying_columns(rows)
@@ -143,9 +143,11 @@ class Gaussian(Family):
         return unit_free_views(centred, weights)
 
     def neutral(self, rows: Array, n_components: int) -> Gaussians:
-        least = np.nanmin(rows, axis=0)
-        means = np.tile(least + np.nanmean(rows - least, axis=0), (n_components, 1))
-        variances = np.maximum(np.nanvar(rows - least, axis=0), self._floor)
+        columns = np.ascontiguousarray(rows.T)
+        least = np.nanmin(columns, axis=1)
+        columns = columns - least[:, None]
+        means = np.tile(least + np.nanmean(columns, axis=1), (n_components, 1))
+        variances = np.maximum(np.nanvar(columns, axis=1), self._floor)
         return Gaussians(means, diagonal_matrices(np.tile(variances, (n_components, 1))))
 
     def collapse(

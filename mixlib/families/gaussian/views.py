@@ -24,7 +24,8 @@ def _by_neighbours(x: Array, sphered: Array) -> Array:
     n_neighbours = min(len(some) - 1, 6)
     for _ in range(3):
         y = view[::stride]
-        distances = np.vecdot(y, y) - 2 * y @ y.T
+        distances = -2 * y @ y.T
+        distances += np.vecdot(y, y)
         nearest = np.argpartition(distances, n_neighbours, axis=1)[:, : n_neighbours + 1]
         differences = (some[nearest] - some[:, None]).reshape(-1, x.shape[1])
         covariance = differences.T @ differences / len(differences)

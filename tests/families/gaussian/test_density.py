@@ -59,8 +59,9 @@ def forms_for_gaps(shape, components):
 def test_complete_rows(shape, K, D):
     rng = np.random.default_rng(D)
     components = shaped(shape, K, D, rng)
-    expanded = {"full": Expanded, "tied": ExpandedTied, "diag": ExpandedDiagonal}[shape]
-    forms = [expanded(components), Centred(components, KINDS[shape])]
+    forms = [Expanded(components, KINDS[shape]), Centred(components, KINDS[shape])]
+    if special := {"tied": ExpandedTied, "diag": ExpandedDiagonal}.get(shape):
+        forms.append(special(components))
     X = rng.normal(size=(12, D))
     check(forms + forms_for_gaps(shape, components), shape, X, components, rng)
 
