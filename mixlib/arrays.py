@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import fields, is_dataclass, replace
-from typing import Any, TypeAlias, TypeVar
+from typing import Any, Literal, TypeAlias, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,6 +13,7 @@ P = TypeVar("P")
 
 TINY = 1e-300  # stands in for zero in a divisor
 LEAST_RANGE = 1e-90  # of a column that varies, so that its variances keep clear of underflow
+LONG_ROW = 24  # columns
 
 
 def column_name(column: int | np.integer[Any], names: Sequence[str] | Array | None) -> str:
@@ -25,9 +26,14 @@ def has_gaps(rows: Array) -> bool:
     return math.isnan(rows.min(initial=0.0))
 
 
+def quick_order(rows: Array) -> Literal["C", "F"]:
+    """How to store a columns × rows array. NumPy is quick along long runs of memory."""
+    return "C" if rows.shape[1] < LONG_ROW else "F"
+
+
 def column_ranges(rows: Array) -> tuple[Array, Array]:
     """The least and the greatest observed value of each column."""
-    rows = np.asfortranarray(rows) if rows.shape[1] < 32 else rows  # reduce along long runs
+    rows = np.asfortranarray(rows) if rows.shape[1] < LONG_ROW else rows  # reduce along long runs
     return np.fmin.reduce(rows, initial=np.inf), np.fmax.reduce(rows, initial=-np.inf)
 
 

@@ -9,14 +9,14 @@ import numpy as np
 from mixlib.arrays import Array
 
 SMALL_PRODUCT = 10**6  # multiplications; OpenBLAS's limit
-STRIP_STEP, LONGEST_STRIP = 32, 512  # rows
+MANY_FEATURES = 100  # from which other kernels of it are the quicker
 
 
 def _strip(K: int, F: int, n_rows: int) -> int:
     """Rows in a strip. Zero if the product is small already, or too thick to gain by strips."""
     if K * F * n_rows <= SMALL_PRODUCT:
         return 0
-    strip = min(SMALL_PRODUCT // (K * F * STRIP_STEP) * STRIP_STEP, LONGEST_STRIP)
+    strip = min(SMALL_PRODUCT // (K * F) // 32 * 32, 512 if F < MANY_FEATURES else 64)
     return strip if 4 * min(K, F) <= strip <= n_rows else 0
 
 
@@ -28,6 +28,8 @@ def _stacked(wide: Array, strip: int) -> Array:
 
 def each_row(eta: Array, u: Array) -> Array:
     """ηₖᵀ uₙ, as K × rows."""
+    if len(u) < MANY_FEATURES:
+        eta = np.asfortranarray(eta)
     if not (strip := _strip(len(eta), len(u), n_rows := u.shape[1])):
         return eta @ u
     product, rest = np.empty((len(eta), n_rows)), n_rows - n_rows % strip

@@ -114,9 +114,8 @@ def race(
         kept = 1 if settled else (len(field) + 1) // 2
         field, dropped, spent = field[:kept], field[kept:] + dropped, spent + passes
     best = field[0].advance(tol)
-    for other in dropped:  # the leader may have led only because it was collapsing
-        if best.collapse.unearned < tol:
-            break
+    while dropped and best.collapse.unearned >= tol:  # it may have led only by collapsing
+        other = dropped.pop(0)
         if best.collapse.collapsed or not other.collapse.collapsed:
             best = max(best, other.advance(tol), key=lambda a: a.merit)
     return best

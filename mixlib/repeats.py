@@ -29,10 +29,15 @@ def distinct(rows: Array, weights: Array | None) -> tuple[Array, Array]:
     if not len(rows):
         return rows, weights
     least, most = column_ranges(rows)
-    spans, cells = np.where(most > least, most - least, 1.0), rows - least
-    if gappy:
-        cells = np.where(np.isnan(cells), -math.e * spans, cells)
-    keys = np.einsum("nd,d->n", cells, general_direction(len(spans)) / spans)
+    spans = np.where(most > least, most - least, 1.0)
+    direction = general_direction(len(spans)) / spans
+
+    def key(block: Array) -> Array:
+        cells = block - least
+        cells = np.where(np.isnan(cells), -math.e * spans, cells) if gappy else cells
+        return np.einsum("nd,d->n", cells, direction)  # BLAS could round equal rows differently
+
+    keys = ArraySource(rows).map(key, len(spans))
     order = np.argsort(keys)
     rows, weights, keys = rows.take(order, axis=0), weights[order], keys[order]
     new = np.append(True, keys[1:] != keys[:-1])
@@ -68,7 +73,8 @@ def tabulated(source: Source) -> Source:
     N, D = source.shape
     if not isinstance(source, ArraySource) or N <= 2 * PROBE_ROWS:
         return source
-    probe = source.take(slice(0, None, N // PROBE_ROWS))[0]
+    n_probed = min(PROBE_ROWS, 2 * MOST_TABULATED // D + 1)  # enough to overfill the table
+    probe = source.take(slice(0, None, N // n_probed))[0]
     if len(distinct(probe, None)[0]) > 0.9 * len(probe):
         return source
     cells = source.sum(_Table.of, 3 * D).cells

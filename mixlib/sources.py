@@ -77,7 +77,7 @@ class Source(ABC):
 
 @dataclass(frozen=True)
 class ArraySource(Source):
-    """An array in memory or a memory map, of any numeric type. It is never copied whole."""
+    """An array in memory or a memory map, of any numeric type. At most one block is copied."""
 
     X: Array
     weights: Array | None = None
@@ -90,17 +90,23 @@ class ArraySource(Source):
     def may_have_gaps(self) -> bool:
         return has_gaps(self.X) if self.X.dtype.kind == "f" else self.X.dtype.kind == "O"
 
+    @cached_property
+    def _only_block(self) -> tuple[Array, Array | None]:
+        return self.take(slice(None))
+
     def take(self, indices: Array | slice) -> tuple[Array, Array | None]:
         weights = None if self.weights is None else self.weights[indices]
         return np.asarray(self.X[indices], dtype=float), weights
 
     def sum(self, function: Callable[[Array, Array | None], T], width: int) -> T:
-        return sum_blocks(lambda block: function(*self.take(block)), blocks(len(self.X), width))
+        if len(slices := blocks(len(self.X), width)) == 1:
+            return function(*self._only_block)
+        return sum_blocks(lambda block: function(*self.take(block)), slices)
 
     def map(self, function: Callable[[Array], Array], width: int) -> Array:
         slices = blocks(len(self.X), width)
         if len(slices) == 1:
-            return function(self.take(slices[0])[0])
+            return function(np.asarray(self.X, dtype=float))
         probe = function(self.take(slice(0, 1))[0])
         result = np.empty((len(self.X), *probe.shape[1:]), probe.dtype)
 

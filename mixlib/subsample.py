@@ -5,7 +5,7 @@ from functools import partial
 
 import numpy as np
 
-from mixlib.arrays import Array, check_ranges, column_name, has_gaps, varying_columns
+from mixlib.arrays import Array, check_ranges, column_name, has_gaps, quick_order, varying_columns
 from mixlib.furthest import furthest
 from mixlib.repeats import PROBE_ROWS, distinct
 from mixlib.sources import ArraySource, Source
@@ -39,7 +39,7 @@ def _witnesses(columns: Array, n_rows: int, rows: Array, weights: Array | None) 
 
 
 def _standardised_squares(centre: Array, precisions: Array, rows: Array) -> Array:
-    squares = np.subtract(rows.T, centre[:, None], order="C")
+    squares = np.subtract(rows.T, centre[:, None], order=quick_order(rows))
     squares *= squares
     return precisions @ (np.nan_to_num(squares, copy=False) if has_gaps(rows) else squares)
 
@@ -55,8 +55,9 @@ def _sample(source: Source, size: int, K: int, rng: np.random.Generator) -> tupl
 
     # A small, distant group would be missed. The furthest rows join, and speak for themselves.
     centre, precisions = np.zeros(D), np.zeros(D)
-    centre[varies] = np.nanmean(rows[:, varies], axis=0)
-    precisions[varies] = 1 / np.nanvar(rows[:, varies], axis=0)
+    columns = rows.T[varies]
+    mean, variance = (np.nanmean, np.nanvar) if has_gaps(rows) else (np.mean, np.var)
+    centre[varies], precisions[varies] = mean(columns, axis=1), 1 / variance(columns, axis=1)
     cost = partial(_standardised_squares, centre, precisions)
     far = furthest(source, cost, size // 20, 2 * D + 2)
     sampled = np.ones(size)

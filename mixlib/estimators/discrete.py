@@ -11,6 +11,7 @@ from mixlib.estimators.mixture import MixtureEstimator
 from mixlib.families import Bernoulli, Poisson
 from mixlib.fitting import Fit
 from mixlib.priors import Beta
+from mixlib.sources import as_source
 
 
 def warn_if_unidentifiable(n_parameters: int, n_cells: int) -> None:
@@ -58,6 +59,7 @@ class BernoulliMixture(MixtureEstimator):
         return Bernoulli(self.prior)
 
     def _encode(self, X: Any, reset: bool, sample_weight: Any = None) -> Any:
+        in_memory = not (isinstance(X, np.memmap) or hasattr(X, "dask"))
         X = super()._encode(X, reset)
         if self.binarize is not None:
             return np.where(np.isnan(X), np.float16("nan"), self.binarize < X)
@@ -65,7 +67,10 @@ class BernoulliMixture(MixtureEstimator):
             "BernoulliMixture needs 0, 1 or NaN, but X has {} in {}. For items coded in any other "
             "way, use CategoricalMixture."
         )
-        return refuse_cells(X, lambda x: (x != 0) & (x != 1), message, self._names)
+        X = refuse_cells(X, lambda x: (x != 0) & (x != 1), message, self._names)
+        if reset and in_memory and not as_source(X).may_have_gaps:
+            return X.astype(np.uint8, copy=False)  # a pass is limited by the bytes that it reads
+        return X
 
     def _review(self, fit: Fit) -> None:
         warn_if_unidentifiable(self.n_parameters_, 2**self.n_features_in_)

@@ -6,17 +6,15 @@ u γᵀ. Expanding the square cancels digits when a component is far from the or
 """
 
 from functools import cache
-from typing import Literal
 
 import numpy as np
 
-from mixlib.arrays import Array
+from mixlib.arrays import Array, quick_order
 from mixlib.families.gaussian.components import LOG_2PI, Gaussians
 from mixlib.families.gaussian.moments import DiagonalMoments, Moments, PooledMoments, reduced
 from mixlib.products import each_row, over_rows
 
 MOST_CANCELLATION = 4e5  # between five and six of sixteen digits
-LONG_ROW = 24
 
 
 def nearby_origin(components: Gaussians) -> Array:
@@ -45,11 +43,6 @@ def _cancellation(components: Gaussians, origin: Array, precisions: Array) -> fl
     """How large the squared terms get at a component's typical rows, given the diagonals of Λₖ."""
     means = components.means - origin
     return max(np.vecdot(means * means + components.variances, precisions).tolist())
-
-
-def _order(rows: Array) -> Literal["C", "F"]:
-    """How to store features × rows. NumPy is quick along long runs of memory."""
-    return "C" if rows.shape[1] < LONG_ROW else "F"
 
 
 @cache
@@ -103,7 +96,7 @@ class ExpandedDiagonal:
         self.width = self.eta.shape[1] + K + 4
 
     def evaluate(self, rows: Array) -> tuple[Array, Array]:
-        u = np.empty((2 * self.D + 1, len(rows)), order=_order(rows))  # 1, x and x²
+        u = np.empty((2 * self.D + 1, len(rows)), order=quick_order(rows))  # 1, x and x²
         u[0] = 1
         np.square(np.subtract(rows.T, self.origin.T, out=u[1 : self.D + 1]), out=u[self.D + 1 :])
         return each_row(self.eta, u), u
@@ -123,7 +116,7 @@ class ExpandedTied:
         self.width = 2 * components.means.shape[1] + len(components.means) + 4
 
     def evaluate(self, rows: Array) -> tuple[Array, Array]:
-        x = np.subtract(rows.T, self.eta.origins.T, order=_order(rows))
+        x = np.subtract(rows.T, self.eta.origins.T, order=quick_order(rows))
         log_density = each_row(self.eta.first, x)
         pulls = np.matmul(self.eta.second[0], x, out=np.empty_like(x))
         log_density += np.einsum("in,in->n", pulls, x)

@@ -20,7 +20,8 @@ def data_floor(rows: Array, n_copies: float = 0) -> Array:
     nor a thin one distorts it. ``n_copies`` is how many rows these distinct ones stand for.
     """
     stride = -(-len(rows) // MOST_ROWS)
-    columns = np.sort(rows[::stride].T.copy())
+    columns = rows[::stride].T.copy()
+    columns.sort()
     floor = np.array([_column_floor(column, n_copies / stride) for column in columns])
     for i in np.flatnonzero(floor == 0):  # the rows that were skipped may yet vary
         floor[i] = _column_floor(np.sort(rows[:, i]), n_copies) or CONSTANT_VARIANCE
