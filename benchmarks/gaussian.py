@@ -112,7 +112,8 @@ def overlapping() -> Iterator[Timing]:
     shapes = (2_000, 1, 2), (10_000, 2, 3), (20_000, 5, 4), (200_000, 2, 3), (50_000, 10, 5)
     cases = [("Old Faithful", datasets.old_faithful(), 3), ("photograph", pixels("hopper"), 4)]
     cases += [("", gaussian_groups(*shape, distance=2), shape[2]) for shape in shapes]
-    for name, X, K in [*cases, _shoulder(2_000), _shoulder(200_000)]:
+    cases += [_shoulder(2_000), _shoulder(200_000), ("", gaussian_groups(2_000_000, 3, 2, 2), 2)]
+    for name, X, K in cases:
         our_time, ours = seconds(partial(GaussianMixture(K, random_state=0).fit, X))
         if ours.log_likelihood_ < (our_limit := _limit(X, ours)) - 0.1:
             raise AssertionError(f"The default fit stopped short on {label(X, K, name)}.")

@@ -28,10 +28,10 @@ def _stacked(wide: Array, strip: int) -> Array:
 
 def each_row(eta: Array, u: Array) -> Array:
     """ηₖᵀ uₙ, as K × rows."""
-    if len(u) < MANY_FEATURES:
+    if len(u) < MANY_FEATURES and u.flags.f_contiguous:
         eta = np.asfortranarray(eta)
     if not (strip := _strip(len(eta), len(u), n_rows := u.shape[1])):
-        return eta @ u
+        return eta.dot(u)
     product, rest = np.empty((len(eta), n_rows)), n_rows - n_rows % strip
     np.matmul(eta, _stacked(u, strip), out=_stacked(product, strip))
     np.matmul(eta, u[:, rest:], out=product[:, rest:])

@@ -18,6 +18,7 @@ T = TypeVar("T")
 BLOCK_NUMBERS = 2**19
 MIN_BLOCK_ROWS = 256
 BLOCKS_PER_TASK = 8  # few enough for Ctrl-C to be prompt
+LEAST_TASKS = 32  # before blocks are bundled, so that the threads finish together
 
 
 def blocks(n_rows: int, width: int) -> list[slice]:
@@ -36,7 +37,7 @@ def sum_blocks(function: Callable[[slice], T], slices: list[slice]) -> T:
     """The sum of ``function`` over the slices, on all threads and in a fixed order."""
     if len(slices) == 1:
         return function(slices[0])
-    size = min(-(-len(slices) // 8), BLOCKS_PER_TASK)
+    size = min(max(len(slices) // LEAST_TASKS, 1), BLOCKS_PER_TASK)
     tasks = [slices[i : i + size] for i in range(0, len(slices), size)]
     partial_sums = in_threads(lambda task: reduce(operator.add, map(function, task)), tasks)
     return reduce(operator.add, partial_sums)

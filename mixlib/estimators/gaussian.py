@@ -16,8 +16,8 @@ from mixlib.priors import Wishart
 
 FURTHEST = 1e140  # standard deviations; beyond, a squared distance could overflow
 
-# Predictions reuse the factorisations, which are kept out of what is pickled, cloned or saved.
-_FACTORISED: WeakKeyDictionary[object, Gaussians] = WeakKeyDictionary()
+# Predictions reuse the prepared densities, which are kept out of what is pickled, cloned or saved.
+_PREPARED: WeakKeyDictionary[object, Gaussians] = WeakKeyDictionary()
 
 
 def _bytes(means: Array, covariances: Array) -> tuple[bytes, bytes]:
@@ -96,9 +96,9 @@ class GaussianMixture(MixtureEstimator):
 
     def _components(self) -> Gaussians:
         """The same object for as long as the attributes keep their values."""
-        known, arrays = _FACTORISED.get(self), (self.means_, self.covariances_)
+        known, arrays = _PREPARED.get(self), (self.means_, self.covariances_)
         if known is None or _bytes(known.means, known.covariances) != _bytes(*arrays):
-            known = _FACTORISED[self] = Gaussians(*map(np.array, arrays))
+            known = _PREPARED[self] = Gaussians(*map(np.array, arrays))
         return known
 
     def _named(self, components: Gaussians) -> dict[str, Any]:

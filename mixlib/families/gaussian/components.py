@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
@@ -45,9 +46,14 @@ class Gaussians:
 
     @property
     def variances(self) -> Array:
-        return self.covariances.diagonal(axis1=1, axis2=2)
+        return self.covariances.diagonal(0, 1, 2)
 
     @cached_property
+    def prepared(self) -> dict[Any, Any]:
+        """Densities that have been made ready from these parameters, for later passes to reuse."""
+        return {}
+
+    @property
     def is_diagonal(self) -> bool:
         return np.count_nonzero(self.covariances) == self.means.size
 

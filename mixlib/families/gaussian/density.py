@@ -25,7 +25,10 @@ class GaussianDensity:
     def __init__(self, components: Gaussians, kind: type[Moments]) -> None:
         self.components, self.kind = components, kind
         self.diagonal = kind is DiagonalMoments and components.is_diagonal
-        self.complete = self._for_complete_rows()
+        key = kind, components.means.tobytes(), components.variances.tobytes()  # they are writable
+        if key not in components.prepared:
+            components.prepared[key] = self._for_complete_rows()
+        self.complete: Density = components.prepared[key]
         self.width = self.complete.width
         self.width_with_gaps = components.means.size * 3 // 4  # a row has K × D deviations
 

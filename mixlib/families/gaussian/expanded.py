@@ -9,12 +9,13 @@ from functools import cache
 
 import numpy as np
 
-from mixlib.arrays import Array, quick_order
+from mixlib.arrays import LONG_ROW, Array, quick_order
 from mixlib.families.gaussian.components import LOG_2PI, Gaussians
 from mixlib.families.gaussian.moments import DiagonalMoments, Moments, PooledMoments, reduced
 from mixlib.products import each_row, over_rows
 
 MOST_CANCELLATION = 4e5  # between five and six of sixteen digits
+NEAR_ZERO = 5.0  # standard deviations
 
 
 def nearby_origin(components: Gaussians) -> Array:
@@ -43,6 +44,11 @@ def _cancellation(components: Gaussians, origin: Array, precisions: Array) -> fl
     """How large the squared terms get at a component's typical rows, given the diagonals of Λₖ."""
     means = components.means - origin
     return max(np.vecdot(means * means + components.variances, precisions).tolist())
+
+
+def _from_origin(rows: Array, origin: Array) -> Array:
+    """D × rows."""
+    return np.subtract(rows.T, origin.T, order=quick_order(rows))
 
 
 @cache
@@ -88,22 +94,26 @@ class ExpandedDiagonal:
     """Diagonal covariances need only the squares x², and no factorisation."""
 
     def __init__(self, components: Gaussians) -> None:
-        K, self.D = components.means.shape
-        self.origin = nearby_origin(components)[None]
-        eta = natural(components, self.origin, DiagonalMoments)
-        self.eta = np.concatenate([eta.counts[:, None], eta.first, eta.second], axis=1)
-        self.cancellation = max(np.vecdot(eta.first * eta.first, components.variances).tolist())
-        self.width = self.eta.shape[1] + K + 4
+        origin, variances = nearby_origin(components)[None], components.variances
+        # Moving long rows is dear, and needless if zero is a nearby origin already.
+        self.in_place = origin.size >= LONG_ROW and (origin**2 < NEAR_ZERO**2 * variances).all()
+        self.eta = eta = natural(
+            components, 0 * origin if self.in_place else origin, DiagonalMoments
+        )
+        self.cancellation = max(np.vecdot(eta.first * eta.first, variances).tolist())
+        self.width = 2 * sum(components.means.shape) + 4
 
-    def evaluate(self, rows: Array) -> tuple[Array, Array]:
-        u = np.empty((2 * self.D + 1, len(rows)), order=quick_order(rows))  # 1, x and x²
-        u[0] = 1
-        np.square(np.subtract(rows.T, self.origin.T, out=u[1 : self.D + 1]), out=u[self.D + 1 :])
-        return each_row(self.eta, u), u
+    def evaluate(self, rows: Array) -> tuple[Array, tuple[Array, Array]]:
+        x = rows.T if self.in_place else _from_origin(rows, self.eta.origins)
+        squares = x * x
+        log_density = each_row(self.eta.first, x)
+        log_density += each_row(self.eta.second, squares)
+        log_density += self.eta.counts[:, None]
+        return log_density, (x, squares)
 
-    def statistics(self, u: Array, gamma: Array) -> Moments:
-        sums, end = over_rows(gamma, u), self.D + 1
-        return DiagonalMoments(sums[:, 0], sums[:, 1:end], sums[:, end:], self.origin)
+    def statistics(self, features: tuple[Array, Array], gamma: Array) -> Moments:
+        first, second = over_rows(gamma, features[0]), over_rows(gamma, features[1])
+        return DiagonalMoments(gamma.sum(axis=1), first, second, self.eta.origins)
 
 
 class ExpandedTied:
@@ -116,7 +126,7 @@ class ExpandedTied:
         self.width = 2 * components.means.shape[1] + len(components.means) + 4
 
     def evaluate(self, rows: Array) -> tuple[Array, Array]:
-        x = np.subtract(rows.T, self.eta.origins.T, order=quick_order(rows))
+        x = _from_origin(rows, self.eta.origins)
         log_density = each_row(self.eta.first, x)
         pulls = np.matmul(self.eta.second[0], x, out=np.empty_like(x))
         log_density += np.einsum("in,in->n", pulls, x)

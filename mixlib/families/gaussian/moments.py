@@ -1,7 +1,6 @@
 """A Gaussian's sufficient statistics, kept about a nearby origin so that digits survive."""
 
 from dataclasses import dataclass, field
-from functools import cached_property
 from typing import Self
 
 import numpy as np
@@ -28,7 +27,7 @@ class Moments(Statistics):
         """The mean square about the origins, column by column."""
         return self.second.diagonal(axis1=1, axis2=2) / self._divisor
 
-    @cached_property
+    @property
     def _divisor(self) -> Array:
         return np.maximum(self.counts, TINY)[:, None]
 
