@@ -9,12 +9,14 @@ import numpy as np
 from mixlib import kmeans
 from mixlib.arrays import Array, has_gaps
 from mixlib.driver import run
+from mixlib.kmeans.seeding import spread, squared_distances_from
 from mixlib.mixture import Mixture, Parameters
 from mixlib.sources import as_source
 
 NEUTRAL_ROWS = 2000
 LLOYD_STEPS = 4
 LLOYD_ROWS = 75  # for each coordinate of each centre: enough to place it roughly
+ALIKE = 0.85  # the share of their rows that two groups must have in common
 POWER_STEPS = 4  # of the power method, which only has to find a long axis roughly
 
 
@@ -43,37 +45,37 @@ def from_partition(model: Mixture, data: Any, labels: Array) -> Parameters[Any]:
     return parameters
 
 
+def _alike(labels: Array, others: Array, weights: Array, K: int) -> bool:
+    """Whether every group of one partition is much the same as some group of the other."""
+    shared = np.bincount(labels * K + others, weights, K * K).reshape(K, K)
+    larger = np.maximum.outer(shared.sum(axis=1), shared.sum(axis=0))
+    return np.count_nonzero(shared > ALIKE * larger) == K
+
+
 def partitions(
     views: list[Array], weights: Array, K: int, n_tries: int, rng: np.random.Generator
 ) -> Iterator[Array]:
-    """Distinct K-means partitions, taking the views in turn.
+    """K-means partitions that differ from one another, taking the views in turn.
 
     Lloyd's steps repair a poor seeding but also make seedings alike, so every other round through
     the views goes without them.
     """
-    seen = set()
+    seen: list[Array] = []
     for attempt in range(n_tries):
         lap, turn = divmod(attempt, len(views))
         view = views[turn]
-        try:
-            centres = kmeans.plus_plus(view, K, rng, weights)
-        except ValueError:  # filling the gaps left fewer than K distinct rows
-            yield rng.permutation(len(view)) % K
-            continue
+        centres = view[spread(squared_distances_from(view), weights, K, rng)]
         if lap % 2 == 0:
             some = slice(0, None, -(-len(view) // (LLOYD_ROWS * centres.size)))
             steps = kmeans.batch(view[some], centres, weights[some], ties="lowest", empty="keep")
             centres = run(steps, None, LLOYD_STEPS).parameters.centres
-        labels = kmeans.nearest(view, centres)
-        members = labels == np.arange(K)[:, None]
-        first_rows = members.argmax(axis=1)
-        if not members.any(axis=1).all():
-            labels = rng.permutation(len(view)) % K
-        elif (key := first_rows[labels].tobytes()) in seen:
-            continue
-        else:
-            seen.add(key)
-        yield labels
+        labels = kmeans.nearest(view, centres).astype(np.intp)
+        sizes = np.bincount(labels, weights, K)
+        if not sizes.all():  # as when filling the gaps left fewer than K distinct rows
+            yield rng.permutation(len(view)) % K
+        elif not any(_alike(labels, other, weights, K) for other in seen):
+            seen.append(labels)
+            yield labels
 
 
 def splits(gamma: Array, view: Array, weights: Array) -> Iterator[tuple[Array, Array]]:

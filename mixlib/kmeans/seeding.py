@@ -36,10 +36,11 @@ def spread_centres(X: Array, weights: Array | None, K: int, rng: np.random.Gener
     order = canonical_order(X)
     X = X.take(order, axis=0)
     weights = np.ones(len(X)) if weights is None else np.asarray(weights, dtype=float)[order]
-    return X[spread(_squared_distances_from(X), weights, K, rng)]
+    return X[spread(squared_distances_from(X), weights, K, rng)]
 
 
-def _squared_distances_from(X: Array) -> Callable[[int], Array]:
+def squared_distances_from(X: Array) -> Callable[[int], Array]:
+    """A function from n to the squared distance of every row from row n."""
     if X.shape[1] <= FEW_COLUMNS:
         X = np.asfortranarray(X)
         return lambda n: squared_distances(X, X[n : n + 1])[0]
