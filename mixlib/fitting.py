@@ -11,9 +11,9 @@ from mixlib.arrays import TINY, Array
 from mixlib.driver import Run
 from mixlib.families.base import Collapse
 from mixlib.mixture import Mixture, Parameters
-from mixlib.racing import ROUGH_TOLERANCE, SAMPLE_TOLERANCE, Attempt, Settings, race
+from mixlib.racing import ROUGH_TOLERANCE, Attempt, Settings, race
 from mixlib.repeats import tabulated
-from mixlib.sources import as_source
+from mixlib.sources import Source, as_source
 from mixlib.threads import serial_blas
 
 ROWS_PER_PARAMETER = 30
@@ -47,7 +47,6 @@ class Problem:
 
     def _use(self, sample: subsample.Subsample) -> None:
         self.sample, self.trial_data = sample, sample.source
-        self.rough = ROUGH_TOLERANCE if sample.is_everything else SAMPLE_TOLERANCE
         self._views: dict[Any, list[Array]] = {}
         if sample.is_everything:
             self.data = self.trial_data
@@ -66,9 +65,18 @@ class Problem:
         """The M step for responsibilities of the subsample, with ``near`` to fill its gaps."""
         return model.maximize(model.summarize(self.trial_data, gamma, near))
 
-    def race(self, model: Mixture, field: list[Start], tol: float | None = None) -> Attempt:
-        """The best of some starts on the subsample, by default just near enough to its maximum."""
-        return race(model, self.trial_data, field, self.settings, tol or self.rough)
+    def noise(self, model: Mixture, parameters: Parameters[Any], data: Source) -> float:
+        """The least gain on ``data`` that is worth a search's while.
+
+        A fit to a subsample gains half a nat for each parameter from chance alone.
+        Climbing on at that scale trades real groups for clumps that the other rows do not have.
+        """
+        return ROUGH_TOLERANCE if data is self.data else model.n_parameters(parameters) / 2
+
+    def race(self, model: Mixture, field: list[Start], tol: float = 0.0) -> Attempt:
+        """The best of some starts on the subsample. ``tol`` can only make it rougher."""
+        tol = max(tol, self.noise(model, field[0], self.trial_data))
+        return race(model, self.trial_data, field, self.settings, tol)
 
     def responsibilities(self, attempt: Attempt) -> Array:
         return attempt.model.responsibilities(self.trial_data, attempt.run.parameters)
@@ -111,11 +119,11 @@ class Problem:
             kept = np.delete(np.arange(len(cosines)), second)
             splits = self.split_starts(attempt.model, gamma[:, kept], near.subset(kept))
             rival, (sound, earned) = finish(self.race(attempt.model, splits)), attempt.merit
-            if not rival.merit > (sound, earned + self.rough):
+            if not rival.merit > (sound, earned + self.noise(attempt.model, near, attempt.data)):
                 return attempt
             attempt = rival
 
-    def winner(self, model: Mixture, K: int, n_tries: int, tol: float | None = None) -> Attempt:
+    def winner(self, model: Mixture, K: int, n_tries: int, tol: float = 0.0) -> Attempt:
         """Race fresh starts, and race again on more rows if the subsample proves too small.
 
         Distinct groups show in a few rows. Overlapping ones need many for each parameter, or the

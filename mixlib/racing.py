@@ -18,7 +18,6 @@ N_STARTS = 10
 FIRST_HEAT = 8  # passes that every start gets; the better half then gets twice as many, and so on
 HANDICAP = 20.0  # nats: only a truly wild row earns a component of its own
 ROUGH_TOLERANCE = 0.05  # enough to tell maxima apart
-SAMPLE_TOLERANCE = 1.0  # on a subsample, whose own noise is several nats
 
 
 @dataclass(frozen=True)
