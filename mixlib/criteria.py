@@ -59,11 +59,11 @@ def classification_log_likelihood(model: Mixture, data: Any, parameters: Paramet
     return Mixture(model.family, assign=hard).expect(data, parameters)[0]
 
 
-def criteria(model: Mixture, data: Any, parameters: Parameters[Any]) -> Criteria:
-    """AIC, BIC and ICL of a mixture on some data."""
+def criteria(model: Mixture, data: Any, parameters: Parameters[Any], icl: bool = True) -> Criteria:
+    """AIC, BIC and ICL of a mixture on some data. Going without ICL saves a pass."""
     return Criteria(
         model.log_likelihood(data, parameters),
-        classification_log_likelihood(model, data, parameters),
+        classification_log_likelihood(model, data, parameters) if icl else math.nan,
         model.n_parameters(parameters),
         count_rows(data),
     )

@@ -25,7 +25,7 @@ class Curvature:
         self.boost = 1.0  # of the whole step
         self.last: tuple[Array, Array, Array] | None = None
 
-    def _learn(self, move: Array, fall: Array, em_fall: Array) -> None:
+    def learn(self, move: Array, fall: Array, em_fall: Array) -> None:
         """Make H map this move's fall in the gradient to the move, and forget the oldest move."""
         bend, em_bend = move @ fall, em_fall @ fall
         if not (bend > 0 and em_bend > 0):  # the slope has steepened, as on leaving a saddle
@@ -41,7 +41,7 @@ class Curvature:
     def step(self, position: Array, gradient: Array, em_step: Array) -> Array:
         """Learn from the move to this position, and return H times the gradient there."""
         if (last := self.last) is not None:
-            self._learn(position - last[0], last[1] - gradient, last[2] - em_step)
+            self.learn(position - last[0], last[1] - gradient, last[2] - em_step)
         self.last = position, gradient, em_step
         shares = self.W @ gradient
         rest = self.scale * (em_step - shares @ self.H0_Y)

@@ -112,8 +112,8 @@ class FittedMixture(DensityMixin, Estimator):
         total = source.shape[0] if source.weights is None else float(source.weights.sum())
         return self.model_.log_likelihood(source, self.parameters_) / total
 
-    def _criteria(self, X: Any, sample_weight: Any) -> Criteria:
-        return criteria(self.model_, self._source(X, sample_weight), self.parameters_)
+    def _criteria(self, X: Any, sample_weight: Any, icl: bool = False) -> Criteria:
+        return criteria(self.model_, self._source(X, sample_weight), self.parameters_, icl)
 
     def aic(self, X: Any, sample_weight: Any = None) -> float:
         """−2 ln p + 2 × parameters. Smaller is better."""
@@ -125,7 +125,7 @@ class FittedMixture(DensityMixin, Estimator):
 
     def icl(self, X: Any, sample_weight: Any = None) -> float:
         """BIC − 2 Σₙ ln maxₖ γₙₖ, which also charges for overlap. Smaller is better."""
-        return self._criteria(X, sample_weight).icl
+        return self._criteria(X, sample_weight, icl=True).icl
 
     def sample(self, n_samples: int = 1, random_state: Any = None) -> tuple[Any, Array]:
         """Independent rows and their components. Without a seed, every call differs."""

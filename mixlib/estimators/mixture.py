@@ -31,7 +31,8 @@ SETTINGS_DOC = """init : array or dict, optional
     max_iter : int
         The most passes over the data; using them all gives a ``ConvergenceWarning``.
     accelerate : bool
-        SQUAREM, with an escape from saddles at which components coincide; or plain EM.
+        SQUAREM for the starts and quasi-Newton steps for the last climb, with an escape from
+        saddles at which components coincide; or plain EM.
     weight_prior : mixlib.priors.Dirichlet, optional
         A prior on the mixing weights.
     random_state : int or numpy.random.Generator, optional
@@ -49,9 +50,9 @@ class MixtureEstimator(FittedMixture):
     log_likelihood_ : float
         The total over the training rows, at the returned parameters.
     n_parameters_, n_iter_, converged_
-        The free parameters, the passes of the returned run, and whether it reached its limit.
+        The free parameters, the passes of the last climb, and whether it reached its limit.
     history_ : array
-        The objective of that run at its start and after each cycle.
+        The objective of that climb at its start and after each cycle.
     """
 
     n_components: int = 1
