@@ -5,9 +5,11 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
 from functools import cache, partial
+from timeit import timeit
 from typing import Any
 
 import numpy as np
+from sklearn.base import clone
 from sklearn.mixture import GaussianMixture as Peer
 
 from benchmarks.data import gaussian_groups, label, pixels
@@ -53,6 +55,16 @@ def product_rate() -> float:
     return 2 * len(A) ** 3 / seconds(lambda: A @ A)[0]
 
 
+def further_cycle_ratio(X: Array, ours: GaussianMixture, peer: Peer) -> float:
+    """The ratio for the cycles after the first, from the difference between two fits."""
+    extra = []
+    for estimator in (ours, peer):
+        long, short = (clone(estimator).set_params(max_iter=n) for n in (peer.max_iter, 1))
+        pairs = [[timeit(partial(e.fit, X), number=1) for e in (long, short)] for _ in range(200)]
+        extra.append(np.median(-np.diff(pairs)))
+    return extra[1] / extra[0]
+
+
 def passes(structure: str) -> Iterator[Timing]:
     for name, X, K in inputs():
         ours, peer = from_one_start(X, K, structure)
@@ -62,6 +74,10 @@ def passes(structure: str) -> Iterator[Timing]:
             # A triangular product and a symmetric one for each row and component.
             rate = 2 * len(X) * K * D**2 * (ours.n_iter_ + 1) / timing.ours
             timing = replace(timing, note=f"{rate / product_rate():.0%} of the product rate")
+        if len(X) < 1000:  # getting ready is then a large part of so short a fit
+            timing = replace(
+                timing, note=f"{further_cycle_ratio(X, ours, peer):.1f}× for each cycle"
+            )
         yield timing
 
 
