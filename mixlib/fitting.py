@@ -17,6 +17,7 @@ from mixlib.sources import Source, as_source
 from mixlib.threads import serial_blas
 
 ROWS_PER_PARAMETER = 30
+EMPTY = 1e-3  # rows
 SPARE_NUMBERS = 750_000  # the search may always use this much memory, or else half the data's
 OVERLAPPING, COINCIDENT = 0.01, 0.99  # cosines between two components' responsibilities
 
@@ -107,11 +108,14 @@ class Problem:
         """Merge the two components that overlap most and split another, for as long as it pays.
 
         This leaves many poor maxima, and also the saddles at which two components coincide, where
-        the likelihood can be so flat that no stopping rule could tell it from a maximum.
+        the likelihood can be so flat that no stopping rule could tell it from a maximum. An empty
+        component is such a saddle too.
         """
         while True:
             near, gamma = attempt.run.parameters, self.responsibilities(attempt)
             cosines = _overlaps(gamma, self.sample.weights)
+            if near.weights.min() * self.n_given < EMPTY:  # merging it away loses nothing
+                cosines[near.weights.argmax(), near.weights.argmin()] = np.inf
             if cosines.max() < least_overlap:
                 return attempt
             first, second = divmod(int(cosines.argmax()), len(cosines))
@@ -119,7 +123,8 @@ class Problem:
             kept = np.delete(np.arange(len(cosines)), second)
             splits = self.split_starts(attempt.model, gamma[:, kept], near.subset(kept))
             rival, (sound, earned) = finish(self.race(attempt.model, splits)), attempt.merit
-            if not rival.merit > (sound, earned + self.noise(attempt.model, near, attempt.data)):
+            by_chance = self.noise(attempt.model, near, attempt.data) / len(cosines)  # one is new
+            if not rival.merit > (sound, earned + max(by_chance, ROUGH_TOLERANCE)):
                 return attempt
             attempt = rival
 

@@ -28,7 +28,8 @@ class Parameters(Generic[C]):
 
     @property
     def log_weights(self) -> Array:
-        return np.log(np.maximum(self.weights, TINY))
+        with np.errstate(divide="ignore"):
+            return np.log(self.weights)
 
     def subset(self, indices: Array) -> "Parameters[C]":
         """The listed components in that order, each with the weight that it had."""
@@ -141,7 +142,7 @@ class Mixture:
     def coefficients(self, statistics: Any, parameters: Parameters[C]) -> Array:
         """η(θ), such that Q = ηᵀs for the vector s of any statistics laid out like these."""
         eta = self.family.coefficients(statistics, parameters.components).vector()
-        eta[: len(parameters.weights)] += parameters.log_weights  # the counts come first
+        eta[: len(parameters.weights)] += np.log(np.maximum(parameters.weights, TINY))  # of the Nₖ
         return eta
 
     def q_function(self, statistics: Any, parameters: Parameters[C]) -> float:

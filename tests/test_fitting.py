@@ -2,6 +2,7 @@
 
 import subprocess
 import sys
+from functools import partial
 
 import numpy as np
 import pytest
@@ -12,6 +13,7 @@ from mixlib.families import Gaussian, Gaussians
 from mixlib.mixture import Mixture, Parameters
 from mixlib.schedules import batch
 from mixlib.sources import as_source
+from mixlib.starts import from_partition
 from tests.support import blobs, same_partition
 
 MODEL = Mixture(Gaussian())
@@ -69,3 +71,22 @@ def test_a_search_reports_each_candidate_once_and_best_first():
     found = selection.search(models, X, [1, 2], rng, done=lambda: ticks.append(1))
     order = [(c.index, len(c.fit.parameters.weights)) for c in found]
     assert order == [(1, 2), (1, 1), (0, 2), (0, 1)] and len(ticks) == 4
+
+
+def test_an_empty_component_is_put_to_use():
+    X, labels = blobs()
+    means = [X[labels == 0].mean(axis=0), X[labels > 0].mean(axis=0), [1e3, 1e3]]
+    start = Parameters(np.full(3, 1 / 3), Gaussians.isotropic(means, 10))
+    found = fitting.fit(MODEL, X, 3, np.random.default_rng(0), start=lambda model: start)
+    assert same_partition(found.model.labels(X, found.parameters), labels)
+
+
+def test_a_search_on_a_subsample_seldom_misses_one_of_many_uneven_groups():
+    missed = 0
+    for seed in range(20):
+        rng = np.random.default_rng(seed)
+        labels = rng.choice(8, 20_000, p=0.9 * rng.dirichlet(np.ones(8)) + 0.1 / 8)
+        X = rng.normal(3 * rng.normal(size=(8, 5))[labels])
+        truth = fitting.fit(MODEL, X, 8, rng, start=partial(from_partition, data=X, labels=labels))
+        missed += fitting.fit(MODEL, X, 8, rng).run.objective < truth.run.objective - 10
+    assert missed <= 3

@@ -4,7 +4,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 from scipy.special import logsumexp, softmax
 
 from mixlib.driver import run
-from mixlib.families import Bernoulli, Gaussian, Gaussians
+from mixlib.families import Bernoulli, Gaussian, Gaussians, Poisson
 from mixlib.mixture import Mixture, Parameters, hard, most_probable, soft
 from mixlib.schedules import batch, squarem
 from tests.support import blobs, climbs
@@ -49,3 +49,8 @@ def test_a_component_that_no_row_wants_stays_finite(schedule, assign):
 def test_only_the_familys_own_parameters_can_be_fixed():
     with pytest.raises(ValueError, match="covariances"):
         Mixture(Bernoulli(), fixed=("covariances",))
+
+
+def test_a_component_of_weight_zero_wins_no_row():
+    theta = Parameters(np.array([1.0, 0.0]), np.array([[5.0], [1000.0]]))
+    assert Mixture(Poisson()).labels([[1000]], theta).tolist() == [0]
