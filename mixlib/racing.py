@@ -17,7 +17,6 @@ from mixlib.sources import Source
 N_STARTS = 10
 FIRST_HEAT = 8  # passes that every start gets; the better half then gets twice as many, and so on
 HANDICAP = 20.0  # nats: only a truly wild row earns a component of its own
-ROUGH_TOLERANCE = 0.05  # enough to tell maxima apart
 
 
 @dataclass(frozen=True)

@@ -9,8 +9,9 @@ import numpy as np
 
 from mixlib import starts
 from mixlib.criteria import Criteria, classification_log_likelihood, count_rows
-from mixlib.fitting import Fit, Problem, Start, finished
+from mixlib.fitting import Fit, finished
 from mixlib.mixture import Mixture
+from mixlib.problem import Problem, Start
 from mixlib.racing import Attempt, Settings, Sprint
 from mixlib.sources import ArraySource, as_source
 from mixlib.threads import serial_blas

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from mixlib import kmeans
-from mixlib.arrays import Array, has_gaps
+from mixlib.arrays import TINY, Array, has_gaps
 from mixlib.driver import run
 from mixlib.kmeans.seeding import spread, squared_distances_from
 from mixlib.mixture import Mixture, Parameters
@@ -76,6 +76,13 @@ def partitions(
         elif not any(_alike(labels, other, weights, K) for other in seen):
             seen.append(labels)
             yield labels
+
+
+def overlaps(gamma: Array, weights: Array | None) -> Array:
+    """The cosine between each pair of components' responsibilities, above the diagonal."""
+    products = gamma.T * (1 if weights is None else weights) @ gamma
+    sizes = np.sqrt(products.diagonal() + TINY)
+    return np.triu(products / sizes / sizes[:, None], 1)
 
 
 def splits(gamma: Array, view: Array, weights: Array) -> Iterator[tuple[Array, Array]]:

@@ -9,8 +9,9 @@ import pytest
 
 from mixlib import datasets, fitting, selection
 from mixlib.driver import run
-from mixlib.families import Gaussian, Gaussians
+from mixlib.families import Bernoulli, Gaussian, Gaussians
 from mixlib.mixture import Mixture, Parameters
+from mixlib.racing import Settings, race
 from mixlib.schedules import batch
 from mixlib.sources import as_source
 from mixlib.starts import from_partition
@@ -43,7 +44,7 @@ def test_the_core_runs_on_numpy_alone():
 
 def test_a_higher_likelihood_from_a_collapse_does_not_win_the_race():
     x = np.append(np.random.default_rng(0).normal([0, 4] * 15), 7.5)[:, None]
-    model, settings = Mixture(Gaussian(floor=1e-30)), fitting.Settings()
+    model, settings = Mixture(Gaussian(floor=1e-30)), Settings()
     spike, sound = (
         Parameters(np.full(2, 0.5), start)
         for start in (
@@ -52,7 +53,7 @@ def test_a_higher_likelihood_from_a_collapse_does_not_win_the_race():
         )
     )
     collapsed, healthy = (run(batch(model, x, start)).objective for start in (spike, sound))
-    winner = fitting.race(model, as_source(x), [spike, sound], settings, 1e-4)
+    winner = race(model, as_source(x), [spike, sound], settings, 1e-4)
     assert collapsed > healthy == pytest.approx(winner.run.objective, abs=1e-3)
 
 
@@ -90,3 +91,12 @@ def test_a_search_on_a_subsample_seldom_misses_one_of_many_uneven_groups():
         truth = fitting.fit(MODEL, X, 8, rng, start=partial(from_partition, data=X, labels=labels))
         missed += fitting.fit(MODEL, X, 8, rng).run.objective < truth.run.objective - 10
     assert missed <= 3
+
+
+@pytest.mark.parametrize("seed", [105, 416, 578])  # data on which the first climb stops short
+def test_a_probability_that_is_creeping_off_zero_does_not_pass_for_convergence(seed):
+    rng, model = np.random.default_rng(seed), Mixture(Bernoulli())
+    labels = rng.integers(2, size=300)
+    X = rng.random((300, 11)) < rng.beta(0.6, 0.6, (2, 11))[labels]
+    found = fitting.fit(model, X, 4, np.random.default_rng(0)).run
+    assert run(batch(model, X, found.parameters), None, 500).objective - found.objective < 0.1
