@@ -10,7 +10,7 @@ import numpy as np
 from mixlib.arrays import TINY, Array, map_arrays
 from mixlib.families.base import Density, Family, tilt
 from mixlib.priors import Dirichlet
-from mixlib.sources import Source, as_source, blocks, sum_blocks
+from mixlib.sources import as_source, blocks, sum_blocks
 from mixlib.statistics import Statistics
 from mixlib.threads import serial_blas
 
@@ -62,7 +62,7 @@ def hard(log_joint: Array) -> tuple[Array, Array]:
     return gamma.astype(float), log_joint.max(axis=0)
 
 
-@dataclass(frozen=True)
+@dataclass
 class _Total:
     log_likelihood: float
     statistics: Statistics
@@ -105,7 +105,8 @@ class Mixture:
 
     def expect(self, data: Any, parameters: Parameters[C]) -> tuple[float, Any]:
         """The E step: ln p(X | θ) of (9.28) and the expected statistics, in one pass."""
-        density = self.family.density(parameters.components)
+        source = as_source(data)
+        density = self.family.density_for(parameters.components, source)
         log_weights = parameters.log_weights[:, None]
 
         def block(rows: Array, row_weights: Array | None) -> _Total:
@@ -117,8 +118,7 @@ class Mixture:
                 log_p *= row_weights
             return _Total(float(log_p.sum()), density.statistics(features, gamma))
 
-        source = as_source(data)
-        total = source.sum(block, _width(density, source))
+        total = source.sum(block, density.width)
         return total.log_likelihood, total.statistics
 
     def maximize(self, statistics: Any, old: Parameters[C] | None = None) -> Parameters[C]:
@@ -158,7 +158,8 @@ class Mixture:
 
         ``parameters`` only fill the gaps and supply a nearby origin.
         """
-        source, density = as_source(data), self.family.density(parameters.components)
+        source = as_source(data)
+        density = self.family.density_for(parameters.components, source)
         labels = np.arange(len(parameters.weights))[:, None]
 
         def block(where: slice) -> Any:
@@ -168,17 +169,17 @@ class Mixture:
                 share *= row_weights
             return density.statistics(density.evaluate(rows)[1], share)
 
-        return sum_blocks(block, blocks(source.shape[0], _width(density, source)))
+        return sum_blocks(block, blocks(source.shape[0], density.width))
 
     def map_rows(
         self, function: Callable[[Array, Array], Array], X: Any, parameters: Parameters[C]
     ) -> Array:
         """Stack ``function(log_joint, rows)`` over blocks, so that no N × K array is needed."""
         with serial_blas:  # woken by the factorisations, its threads would spin beside ours
-            density = self.family.density(parameters.components)
-            block = partial(_apply, function, density, parameters.log_weights[:, None])
             source = as_source(X)
-            return source.map(block, _width(density, source))
+            density = self.family.density_for(parameters.components, source)
+            block = partial(_apply, function, density, parameters.log_weights[:, None])
+            return source.map(block, density.width)
 
     def log_joint(self, X: Any, parameters: Parameters[C]) -> Array:
         """ln p(xₙ, zₙₖ = 1) = ln πₖ + ln p(xₙ | k), as N × K."""
@@ -223,13 +224,6 @@ class Mixture:
 
     def _n_free_weights(self, parameters: Parameters[C]) -> int:
         return 0 if "weights" in self.fixed else len(parameters.weights) - 1
-
-
-def _width(density: Density, source: Source) -> int:
-    """The scratch space of a row. The data are searched for gaps only if that could matter."""
-    wide = getattr(density, "width_with_gaps", 0)
-    matters = wide > density.width and len(blocks(source.shape[0], wide)) > 1
-    return wide if matters and source.may_have_gaps else density.width
 
 
 def _apply(

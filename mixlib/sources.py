@@ -26,7 +26,7 @@ def blocks(n_rows: int, width: int) -> list[slice]:
 
     They depend on the shape alone, so sums round alike on any number of threads.
     """
-    count = -(-n_rows // max(BLOCK_NUMBERS // width, MIN_BLOCK_ROWS))
+    count = -(-n_rows // max(BLOCK_NUMBERS // max(width, 1), MIN_BLOCK_ROWS))
     if count <= 1:
         return [slice(0, n_rows)]
     count += count % 2
@@ -89,7 +89,9 @@ class ArraySource(Source):
 
     @cached_property
     def may_have_gaps(self) -> bool:
-        return has_gaps(self.X) if self.X.dtype.kind == "f" else self.X.dtype.kind == "O"
+        if self.X.dtype.kind != "f":
+            return self.X.dtype.kind not in "iub"
+        return sum_blocks(lambda block: int(has_gaps(self.X[block])), blocks(*self.shape)) > 0
 
     @cached_property
     def _only_block(self) -> tuple[Array, Array | None]:

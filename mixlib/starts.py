@@ -23,9 +23,10 @@ POWER_STEPS = 4  # of the power method, which only has to find a long axis rough
 def neutral(model: Mixture, data: Any, n_components: int) -> Parameters[Any]:
     """Equal weights and equal components, roughly right for the data as a whole."""
     source = as_source(data)
-    weights = source.weights
-    counted = range(source.shape[0]) if weights is None else np.flatnonzero(np.asarray(weights))
-    rows = source.take(np.asarray(counted[:: max(1, len(counted) // NEUTRAL_ROWS)]))[0]
+    counted = None if source.weights is None else np.flatnonzero(np.asarray(source.weights))
+    N = source.shape[0] if counted is None else len(counted)
+    some = slice(0, None, max(1, N // NEUTRAL_ROWS))
+    rows = source.take(some if counted is None else counted[some])[0]
     if has_gaps(rows):
         rows = np.where(np.isnan(rows).all(axis=0), 0.0, rows)
     components = model.family.neutral(rows, n_components)

@@ -8,6 +8,7 @@ from typing import Any, ClassVar, Protocol, Self
 import numpy as np
 
 from mixlib.arrays import Array
+from mixlib.sources import Source
 
 LEAST_PROBABILITY = 1e-12  # keeps logarithms finite when an estimate lies on the boundary
 
@@ -15,7 +16,7 @@ LEAST_PROBABILITY = 1e-12  # keeps logarithms finite when an estimate lies on th
 class Density(Protocol):
     """K components made ready for one pass: whatever does not depend on the rows is done."""
 
-    width: int  # numbers of scratch space for each row; ``width_with_gaps`` may ask for more
+    width: int  # numbers of scratch space for each row
 
     def evaluate(self, rows: Array) -> tuple[Array, Any]:
         """ln p(xₙ | k) as a new K × rows array, and the features that ``statistics`` reuses."""
@@ -50,6 +51,10 @@ class Family(ABC):
     @abstractmethod
     def coefficients(self, statistics: Any, components: Any) -> Any:
         """Σₙ Σₖ γₙₖ E[ln p(xₙ | k)] is linear in the statistics. What multiplies each of them?"""
+
+    def density_for(self, components: Any, source: Source) -> Density:
+        """:meth:`density`, made quicker by what is known of these rows."""
+        return self.density(components)
 
     def log_prior(self, components: Any) -> float:
         return 0.0 if self.prior is None else float(self.prior.log_density(components))

@@ -11,6 +11,7 @@ import numpy as np
 from mixlib.arrays import TINY, Array, has_gaps
 from mixlib.families.base import Family
 from mixlib.products import each_row, over_rows
+from mixlib.sources import Source
 from mixlib.statistics import Statistics
 
 
@@ -43,7 +44,10 @@ class IndependentCells(Family):
         return None
 
     def density(self, components: Array) -> "CellDensity":
-        return CellDensity(self, components)
+        return CellDensity(self, components, may_have_gaps=True)
+
+    def density_for(self, components: Array, source: Source) -> "CellDensity":
+        return CellDensity(self, components, source.may_have_gaps)
 
     def maximize(self, statistics: Totals, old: Array, fixed: tuple[str, ...]) -> Array:
         if "means" in fixed:
@@ -70,15 +74,15 @@ class IndependentCells(Family):
 class CellDensity:
     """Both steps are one matrix product with the rows."""
 
-    def __init__(self, family: IndependentCells, means: Array) -> None:
-        self.log_base = family.log_base
+    def __init__(self, family: IndependentCells, means: Array, may_have_gaps: bool) -> None:
+        self.log_base, self.may_have_gaps = family.log_base, may_have_gaps
         self.slopes, self.intercepts = family.natural(means)
         self.constants = self.intercepts.sum(axis=1, keepdims=True)
         self.width = means.shape[1] + 2 * len(means)
 
     def evaluate(self, rows: Array) -> tuple[Array, tuple[Array, Array | None, Array | None]]:
         observed, constants = None, self.constants
-        if has_gaps(rows):
+        if self.may_have_gaps and has_gaps(rows):
             gaps = np.isnan(rows)
             rows, observed = np.where(gaps, 0.0, rows), 1.0 - gaps
             constants = each_row(self.intercepts, observed.T)

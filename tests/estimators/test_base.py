@@ -24,7 +24,7 @@ from mixlib import (
     sources,
 )
 from mixlib.estimators import base
-from mixlib.families.gaussian.density import GaussianDensity
+from mixlib.families.gaussian.expanded import Expanded
 from tests.support import MIXTURES, blobs, two_groups
 
 each_mixture = pytest.mark.parametrize("Estimator", MIXTURES)
@@ -137,7 +137,7 @@ def test_only_a_long_fit_shows_progress(capsys, monkeypatch):
 def test_ctrl_c_stops_within_the_pass_and_leaves_everything_as_it_was(monkeypatch):
     X = two_groups(GaussianMixture, 256_000)
     model = GaussianMixture(2, random_state=0).fit(X[:100, :3])
-    before, evaluated, evaluate = model.means_, [], GaussianDensity.evaluate
+    before, evaluated, evaluate = model.means_, [], Expanded.evaluate
     model.set_params(init=np.eye(2, 4))  # with no starts to try, every pass is over all the rows
     first, noticed = threading.Lock(), threading.Event()
 
@@ -151,7 +151,7 @@ def test_ctrl_c_stops_within_the_pass_and_leaves_everything_as_it_was(monkeypatc
         return evaluate(self, rows)
 
     monkeypatch.setattr(sources, "BLOCK_NUMBERS", 1)
-    monkeypatch.setattr(GaussianDensity, "evaluate", interrupting)
+    monkeypatch.setattr(Expanded, "evaluate", interrupting)
     handler = signal.signal(signal.SIGINT, signal.default_int_handler)
     try:
         with threadpool_limits(2):

@@ -81,5 +81,5 @@ class Gaussians:
     @cached_property
     def log_peaks(self) -> Array:
         """ln N(μₖ | μₖ, Σₖ) = −½ ln |2π Σₖ|."""
-        half_log_det = np.log(self.cholesky.diagonal(axis1=1, axis2=2)).sum(axis=1)
+        half_log_det = np.log(self.cholesky.diagonal(0, 1, 2)).sum(axis=1)
         return -0.5 * self.means.shape[1] * LOG_2PI - half_log_det

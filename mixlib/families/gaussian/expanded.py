@@ -70,7 +70,7 @@ class Expanded:
         cells, copies, self.square = _triangle(self.D)
         quadratic = eta.second.reshape(K, -1).take(cells, axis=1) * copies
         self.eta = np.concatenate([eta.counts[:, None], eta.first, quadratic], axis=1)
-        diagonals = components.precisions.diagonal(axis1=1, axis2=2)
+        diagonals = components.precisions.diagonal(0, 1, 2)
         self.cancellation = _cancellation(components, self.origin, diagonals)
         self.width = self.eta.shape[1] + K + 4
 

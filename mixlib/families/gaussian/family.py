@@ -8,18 +8,19 @@ from typing import Any, ClassVar, Self
 import numpy as np
 
 from mixlib.arrays import TINY, Array, varying_columns
-from mixlib.families.base import Collapse, Family, centred_and_filled
+from mixlib.families.base import Collapse, Density, Family, centred_and_filled
 from mixlib.families.gaussian import floor as floors
 from mixlib.families.gaussian.chart import displace_covariances
 from mixlib.families.gaussian.collapse import assess
 from mixlib.families.gaussian.components import Gaussians, diagonal_matrices
-from mixlib.families.gaussian.density import GaussianDensity
+from mixlib.families.gaussian.density import ForAnyRows, for_complete_rows
 from mixlib.families.gaussian.expanded import natural
 from mixlib.families.gaussian.gaps import WithGaps
 from mixlib.families.gaussian.moments import DiagonalMoments, Moments, PooledMoments
 from mixlib.families.gaussian.structures import Structure
 from mixlib.families.gaussian.views import robustly_scaled, unit_free_views
 from mixlib.priors import Wishart
+from mixlib.sources import Source
 
 # With no floor, a collapse ends where floating point does, instead of dividing by zero.
 LEAST_VARIANCE = 1e-200
@@ -65,8 +66,15 @@ class Gaussian(Family):
             return DiagonalMoments
         return PooledMoments if self.structure == Structure("E", "E", "E") else Moments
 
-    def density(self, components: Gaussians) -> GaussianDensity:
-        return GaussianDensity(components, self._moments)
+    def density(self, components: Gaussians) -> Density:
+        return ForAnyRows(components, self._moments)
+
+    def density_for(self, components: Gaussians, source: Source) -> Density:
+        if (given := source.shape[1]) != (D := components.means.shape[1]):
+            raise ValueError(f"The rows have {given} columns, but the means have {D}.")
+        if source.may_have_gaps:
+            return self.density(components)
+        return for_complete_rows(components, self._moments)
 
     def maximize(self, statistics: Moments, old: Gaussians, fixed: tuple[str, ...]) -> Gaussians:
         """The means and covariances that maximise Q."""

@@ -61,7 +61,7 @@ def clip_eigenvalues(S: Array, floor: Array) -> Array:
     """The M step under the constraint Σₖ ⪰ diag(floor). Matrices that clear it are untouched."""
     if S.ndim == 2:
         return np.maximum(S, floor)
-    floor = least_variances(floor, S.diagonal(axis1=1, axis2=2))
+    floor = least_variances(floor, S.diagonal(0, 1, 2))
     if clears(S, floor):
         return S
     units = np.sqrt(floor)[:, :, None] * np.sqrt(floor)[:, None, :]

@@ -9,6 +9,7 @@ from mixlib.families.gaussian.centred import Centred, CentredDiagonal
 from mixlib.families.gaussian.expanded import Expanded, ExpandedDiagonal, ExpandedTied
 from mixlib.families.gaussian.gaps import WithGaps
 from mixlib.families.gaussian.moments import DiagonalMoments, Moments, PooledMoments
+from mixlib.sources import as_source
 from tests.support import gaussian_log_densities, random_gaussians, with_gaps
 
 KINDS = {"full": Moments, "tied": PooledMoments, "diag": DiagonalMoments}
@@ -105,6 +106,6 @@ def test_a_large_block_of_gaps_equals_its_halves():
 
 
 def test_rows_of_another_width_are_refused():
-    density = Gaussian().density(Gaussians.isotropic(np.zeros((2, 3)), 1.0))
+    components = Gaussians.isotropic(np.zeros((2, 3)), 1.0)
     with pytest.raises(ValueError, match=r"1 columns.*3"):
-        density.evaluate(np.zeros((5, 1)))
+        Gaussian().density_for(components, as_source(np.zeros((5, 1))))
