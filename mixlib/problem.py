@@ -7,6 +7,7 @@ import numpy as np
 
 from mixlib import starts, subsample
 from mixlib.arrays import Array
+from mixlib.gap_order import ordered_by_gaps
 from mixlib.mixture import Mixture, Parameters
 from mixlib.racing import Attempt, Settings, race
 from mixlib.repeats import tabulated
@@ -32,7 +33,7 @@ class Problem:
         names: Array | None = None,
     ) -> None:
         given = as_source(data)
-        self.data, self.rng, self.settings = tabulated(given), rng, settings
+        self.data, self.rng, self.settings = ordered_by_gaps(tabulated(given)), rng, settings
         self.n_given, self.least_gain = given.shape[0], ROUGH_TOLERANCE * given.row_weight
         self._use(subsample.draw(self.data, most_components, rng, names))
 

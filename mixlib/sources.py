@@ -20,6 +20,10 @@ MIN_BLOCK_ROWS = 256
 BLOCKS_PER_TASK = 8  # few enough for Ctrl-C to be prompt
 LEAST_TASKS = 32  # before blocks are bundled, so that the threads finish together
 
+# Until it has seen a larger array freed, glibc returns each block's scratch to the system, and the
+# next block pays to map it again. This one is never touched, so it takes no memory.
+np.empty(4 * BLOCK_NUMBERS)
+
 
 def blocks(n_rows: int, width: int) -> list[slice]:
     """Equal slices of the rows, for work that needs ``width`` numbers of scratch a row.
@@ -99,7 +103,9 @@ class ArraySource(Source):
 
     def take(self, indices: Array | slice) -> tuple[Array, Array | None]:
         weights = None if self.weights is None else self.weights[indices]
-        return np.asarray(self.X[indices], dtype=float), weights
+        if isinstance(indices, slice) or not self.X.flags.c_contiguous:  # take would copy all of X
+            return np.asarray(self.X[indices], dtype=float), weights
+        return np.asarray(self.X.take(indices, axis=0), dtype=float), weights
 
     def sum(self, function: Callable[[Array, Array | None], T], width: int) -> T:
         if len(slices := blocks(len(self.X), width)) == 1:

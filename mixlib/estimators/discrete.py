@@ -68,7 +68,7 @@ class BernoulliMixture(MixtureEstimator):
             "way, use CategoricalMixture."
         )
         X = refuse_cells(X, lambda x: (x != 0) & (x != 1), message, self._names)
-        if reset and in_memory and not as_source(X).may_have_gaps:
+        if reset and in_memory and X.itemsize > 1 and not as_source(X).may_have_gaps:
             return X.astype(np.uint8, copy=False)  # a pass is limited by the bytes that it reads
         return X
 

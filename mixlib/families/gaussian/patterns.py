@@ -48,7 +48,9 @@ def _layout(gaps: Array) -> Layout:
     n_rows, D = gaps.shape
     # The sort keys are the mask's bytes, and above them the number of gaps.
     columns = np.ascontiguousarray(gaps.T)
-    keys, sizes = np.packbits(columns, axis=0), columns.sum(axis=0, dtype=np.min_scalar_type(D))
+    bits = columns.view(np.uint8) << (np.arange(D) % 8).astype(np.uint8)[:, None]
+    keys = np.array([bits[i : i + 8].sum(axis=0, dtype=np.uint8) for i in range(0, D, 8)])
+    sizes = columns.view(np.uint8).sum(axis=0, dtype=np.min_scalar_type(D))
     order = np.lexsort((*keys, sizes))
     place = np.empty_like(order)
     place[order] = np.arange(n_rows)
