@@ -69,7 +69,7 @@ class BernoulliMixture(MixtureEstimator):
         )
         X = refuse_cells(X, lambda x: (x != 0) & (x != 1), message, self._names)
         if reset and in_memory and X.itemsize > 1 and not as_source(X).may_have_gaps:
-            return X.astype(np.uint8, copy=False)  # a pass is limited by the bytes that it reads
+            return X.astype(np.uint8)  # a pass is limited by the bytes that it reads
         return X
 
     def _review(self, fit: Fit) -> None:
