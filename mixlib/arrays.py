@@ -34,6 +34,8 @@ def quick_order(rows: Array) -> Literal["C", "F"]:
 def column_ranges(rows: Array) -> tuple[Array, Array]:
     """The least and the greatest observed value of each column."""
     rows = np.asfortranarray(rows) if rows.shape[1] < LONG_ROW else rows  # reduce along long runs
+    if rows.dtype.kind != "f" and len(rows):
+        return rows.min(axis=0).astype(float), rows.max(axis=0).astype(float)
     return np.fmin.reduce(rows, initial=np.inf), np.fmax.reduce(rows, initial=-np.inf)
 
 

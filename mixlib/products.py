@@ -43,5 +43,7 @@ def over_rows(gamma: Array, u: Array) -> Array:
     if not (strip := _strip(len(gamma), len(u), n_rows := u.shape[1])):
         return gamma.dot(u.T)  # with a small result, @ would hold the GIL
     rest = n_rows - n_rows % strip
-    strips = _stacked(gamma, strip) @ _stacked(u, strip).mT
+    left, right = _stacked(gamma, strip), _stacked(u, strip)
+    # With each row's features together in memory, AVX2 kernels prefer the transposed product.
+    strips = (right @ left.mT).mT if u.flags.f_contiguous else left @ right.mT
     return strips.sum(axis=0) + gamma[:, rest:] @ u[:, rest:].T

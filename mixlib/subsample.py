@@ -20,10 +20,11 @@ class Subsample:
     rows: Array
     weights: Array
     is_everything: bool
+    stored: Array  # the rows again, in the data's own type if that is small: a pass reads less
 
     @property
     def source(self) -> ArraySource:
-        return ArraySource(self.rows, None if (self.weights == 1).all() else self.weights)
+        return ArraySource(self.stored, None if (self.weights == 1).all() else self.weights)
 
 
 def _witnesses(columns: Array, n_rows: int, rows: Array, weights: Array | None) -> list[Array]:
@@ -86,11 +87,14 @@ def draw(
     N, D = source.shape
     size = max(least_rows, 5 * n_components * min(D, 100))
     everything = 2 * size >= N
-    if everything:
-        rows, weights = distinct(*source.take(slice(None)))
+    if not everything:
+        stored, weights = _sample(source, size, n_components, rng)
+    elif isinstance(source, ArraySource) and source.X.itemsize == 1:
+        stored, weights = distinct(source.X, source.weights)
     else:
-        rows, weights = _sample(source, size, n_components, rng)
+        stored, weights = distinct(*source.take(slice(None)))
+    rows = stored.astype(float, copy=False)
     if (has_gaps(rows) or not len(rows)) and (empty := np.isnan(rows).all(axis=0)).any():
         raise ValueError(f"Every cell of {column_name(empty.argmax(), names)} is missing.")
     check_ranges(rows, names)
-    return Subsample(rows, weights, everything)
+    return Subsample(rows, weights, everything, stored)

@@ -160,3 +160,15 @@ def test_the_callers_arrays_are_never_changed(Estimator, share, order):
         method(X)
     assert_array_equal(X, original)
     assert_array_equal(weights, 2)
+
+
+@pytest.mark.parametrize("dtype", [np.int8, bool])
+def test_one_byte_cells_give_the_fit_of_their_values_as_floats(dtype):
+    rng = np.random.default_rng(0)
+    X = rng.integers(-128, 128, (200, 3)) * rng.integers(2, size=(200, 3))
+    X, weights = np.tile(X, (2, 1)).astype(dtype), rng.integers(3, size=400)
+    a, b = (
+        GaussianMixture(2, floor=0.1, random_state=0).fit(rows, sample_weight=weights)
+        for rows in (X, X.astype(float))
+    )
+    assert_same_fit(a, b)
