@@ -162,6 +162,7 @@ def test_the_callers_arrays_are_never_changed(Estimator, share, order):
     assert_array_equal(weights, 2)
 
 
+@pytest.mark.filterwarnings("ignore:Components .* rest on the variance floor")
 @pytest.mark.parametrize("dtype", [np.int8, bool])
 def test_one_byte_cells_give_the_fit_of_their_values_as_floats(dtype):
     rng = np.random.default_rng(0)
