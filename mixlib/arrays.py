@@ -26,9 +26,10 @@ def has_gaps(rows: Array) -> bool:
     return math.isnan(rows.min(initial=0.0))
 
 
-def quick_order(rows: Array) -> Literal["C", "F"]:
-    """How to store a columns × rows array. NumPy is quick along long runs of memory."""
-    return "C" if rows.shape[1] < LONG_ROW else "F"
+def from_origin(rows: Array, origin: Array) -> Array:
+    """The deviations as D × rows, stored so that NumPy works along long runs of memory."""
+    order: Literal["C", "F"] = "C" if rows.shape[1] < LONG_ROW else "F"
+    return np.subtract(rows.T, origin.reshape(-1, 1), order=order)
 
 
 def column_ranges(rows: Array) -> tuple[Array, Array]:

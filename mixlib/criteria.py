@@ -50,7 +50,7 @@ def count_rows(data: Any) -> float:
     """N: the total weight of the rows in which anything was observed."""
     source = as_source(data)
     if not source.may_have_gaps:
-        return source.shape[0] if source.weights is None else float(source.weights.sum())
+        return source.total_weight
     return source.sum(_weight_observed, source.shape[1])
 
 

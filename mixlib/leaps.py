@@ -52,8 +52,10 @@ class NewtonLeaps:
 
     def shorter(self) -> Any:
         """The guess after one that gained too little. There is only one second try."""
-        self.failed, given_up = True, self.failed
-        return None if given_up else self._admitted(self.share / 3)
+        if self.failed:
+            return None
+        self.failed = True
+        return self._admitted(self.share / 3)
 
     def _admitted(self, share: float) -> Any:
         while share > LEAST_SHARE:

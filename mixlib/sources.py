@@ -64,6 +64,10 @@ class Source(ABC):
         return 1.0 if self.weights is None else min(1.0, float(self.weights.max()))
 
     @property
+    def total_weight(self) -> float:
+        return self.shape[0] if self.weights is None else float(self.weights.sum())
+
+    @property
     def may_have_gaps(self) -> bool:
         return True
 
@@ -115,7 +119,7 @@ class ArraySource(Source):
     def map(self, function: Callable[[Array], Array], width: int) -> Array:
         slices = blocks(len(self.X), width)
         if len(slices) == 1:
-            return function(np.asarray(self.X, dtype=float))
+            return function(self._only_block[0])
         probe = function(self.take(slice(0, 1))[0])
         result = np.empty((len(self.X), *probe.shape[1:]), probe.dtype)
 

@@ -5,7 +5,7 @@ from functools import partial
 
 import numpy as np
 
-from mixlib.arrays import Array, check_ranges, column_name, has_gaps, quick_order, varying_columns
+from mixlib.arrays import Array, check_ranges, column_name, from_origin, has_gaps, varying_columns
 from mixlib.furthest import furthest
 from mixlib.repeats import PROBE_ROWS, distinct
 from mixlib.sources import ArraySource, Source
@@ -40,7 +40,7 @@ def _witnesses(columns: Array, n_rows: int, rows: Array, weights: Array | None) 
 
 
 def _standardised_squares(centre: Array, precisions: Array, rows: Array) -> Array:
-    squares = np.subtract(rows.T, centre[:, None], order=quick_order(rows))
+    squares = from_origin(rows, centre)
     squares *= squares
     return precisions @ (np.nan_to_num(squares, copy=False) if has_gaps(rows) else squares)
 

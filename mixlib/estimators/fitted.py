@@ -109,8 +109,7 @@ class FittedMixture(DensityMixin, Estimator):
     def score(self, X: Any, y: Any = None, sample_weight: Any = None) -> float:
         """The mean log density of a row."""
         source = self._source(X, sample_weight)
-        total = source.shape[0] if source.weights is None else float(source.weights.sum())
-        return self.model_.log_likelihood(source, self.parameters_) / total
+        return self.model_.log_likelihood(source, self.parameters_) / source.total_weight
 
     def _criteria(self, X: Any, sample_weight: Any, icl: bool = False) -> Criteria:
         return criteria(self.model_, self._source(X, sample_weight), self.parameters_, icl)

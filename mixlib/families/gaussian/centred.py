@@ -35,7 +35,8 @@ class Centred:
             white = (panel @ x[: panel.shape[1]]).reshape(len(self.means), -1, len(rows))
             squares += np.einsum("kin,kin->kn", white, white)
         squares *= -0.5
-        return np.add(squares, self.log_peaks[:, None], out=squares), rows
+        squares += self.log_peaks[:, None]
+        return squares, rows
 
     def statistics(self, rows: Array, gamma: Array) -> Moments:
         K, D = self.means.shape

@@ -9,7 +9,7 @@ from functools import cache
 
 import numpy as np
 
-from mixlib.arrays import LONG_ROW, Array, quick_order
+from mixlib.arrays import LONG_ROW, Array, from_origin
 from mixlib.families.gaussian.components import LOG_2PI, Gaussians
 from mixlib.families.gaussian.moments import DiagonalMoments, Moments, PooledMoments, reduced
 from mixlib.products import each_row, over_rows
@@ -44,11 +44,6 @@ def _cancellation(components: Gaussians, origin: Array, precisions: Array) -> fl
     """How large the squared terms get at a component's typical rows, given the diagonals of Λₖ."""
     means = components.means - origin
     return max(np.vecdot(means * means + components.variances, precisions).tolist())
-
-
-def _from_origin(rows: Array, origin: Array) -> Array:
-    """D × rows."""
-    return np.subtract(rows.T, origin.T, order=quick_order(rows))
 
 
 @cache
@@ -104,7 +99,7 @@ class ExpandedDiagonal:
         self.width = 2 * sum(components.means.shape) + 4
 
     def evaluate(self, rows: Array) -> tuple[Array, tuple[Array, Array]]:
-        x = rows.T if self.in_place else _from_origin(rows, self.eta.origins)
+        x = rows.T if self.in_place else from_origin(rows, self.eta.origins)
         squares = x * x
         log_density = each_row(self.eta.first, x)
         log_density += each_row(self.eta.second, squares)
@@ -126,7 +121,7 @@ class ExpandedTied:
         self.width = 2 * components.means.shape[1] + len(components.means) + 4
 
     def evaluate(self, rows: Array) -> tuple[Array, Array]:
-        x = _from_origin(rows, self.eta.origins)
+        x = from_origin(rows, self.eta.origins)
         log_density = each_row(self.eta.first, x)
         pulls = np.matmul(self.eta.second[0], x, out=np.empty_like(x))
         log_density += np.einsum("in,in->n", pulls, x)
