@@ -9,7 +9,16 @@ from importlib.metadata import version
 
 from threadpoolctl import threadpool_info
 
-from benchmarks import clustering, discrete, gaussian, regression, report, scale, selection
+from benchmarks import (
+    clustering,
+    discrete,
+    gaussian,
+    regression,
+    report,
+    scale,
+    selection,
+    small_fit,
+)
 
 JOBS = [
     job for module in (gaussian, clustering, discrete, regression, selection) for job in module.JOBS
@@ -28,7 +37,7 @@ def machine() -> str:
 
 
 def main(chosen: list[str]) -> None:
-    keys = [*(job.key for job in JOBS), "scale"]
+    keys = [*(job.key for job in JOBS), "small-fit", "scale"]
     if unknown := set(chosen) - set(keys):
         sys.exit(f"There is no job {min(unknown)!r}. The jobs are: {' '.join(keys)}.")
     results = json.loads(RESULTS.read_text("utf-8")) if chosen else {"jobs": {}}
@@ -45,6 +54,9 @@ def main(chosen: list[str]) -> None:
             timings.append(asdict(t))
         if timings:
             results["jobs"][job.key] = {**vars(job), "timings": timings}
+    if not chosen or "small-fit" in chosen:
+        results["small-fit"] = small_fit.table()
+        print(*map(" | ".join, results["small-fit"]), sep="\n")
     if not chosen or "scale" in chosen:
         imports = [
             scale.import_seconds(f"import {name}") for name in ("mixlib", "mixlib.selection")
